@@ -1,0 +1,177 @@
+#' A fractional-order linear time-invariant system
+#'
+#' With `z = x - mean`, the model is
+#' \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + B u_{s+1-d} + drift +
+#'   \eta_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + eta[s],}
+#' where \eqn{\Delta^\alpha}{D^alpha} is the operator of [gl_diff()], with one order for each
+#' channel, and the noise is Gaussian and independent over time. Before the first row `z` and `u`
+#' are zero. The matrix of the first lag is `A + diag(alpha)`, so orders 0 and 1 both give a VAR.
+#'
+#' A model is plain R data with a format version, so what [saveRDS()] stores opens in every later
+#' release. A fit is a model: every function that takes one takes the other.
+#'
+#' @param alpha Numeric vector of `n` orders from -2 to 2, or one order for all channels. Its names,
+#'   or else the column names of `A`, name the channels.
+#' @param A Numeric `n x n` matrix: `A[i, j]` is the effect of channel `j` on channel `i`.
+#' @param sigma Numeric vector of length 1 or `n`: the standard deviations of the noise.
+#' @param cor Numeric `n x n` correlation matrix of the noise, or `NULL` for none.
+#' @param mean,drift Numeric vectors of length 1 or `n`.
+#' @param A_lags Numeric `n x n x (p - 1)` array for lags 2 to `p`, or `NULL`.
+#' @param B Numeric `n x m` matrix for `m` inputs, or `NULL`.
+#' @param input_lag Whole number, the delay `d` of the inputs: 1 as in control, 0 as in [arima()].
+#' @return A list of class `folti` with these arguments as fields, and `format`.
+#' @examples
+#' folti(alpha = c(0.3, 0.7), A = matrix(c(-0.3, 0.1, 0, -0.2), 2))
+#' @export
+folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags = NULL, B = NULL,
+                  input_lag = 1) {
+  channels <- names(alpha)
+  alpha <- check_numbers(alpha, "alpha", -2, 2, NULL)
+  n <- if (length(alpha) == 1 && is.matrix(A)) max(nrow(A), 1L) else length(alpha)
+  check_limit(n, "channels", "channels in `alpha` and `A`", "Model fewer channels.")
+  if (length(channels) != n) {
+    channels <- if (is.matrix(A) && ncol(A) == n) colnames(A)
+  }
+  per_channel <- function(value, arg, lower = -Inf) {
+    rep_len(check_numbers(value, arg, lower, lengths = c(1, n)), n)
+  }
+  new_model(
+    list(
+      alpha = rep_len(alpha, n),
+      A = check_array(A, "A", c(n, n)),
+      sigma = per_channel(sigma, "sigma", 0),
+      cor = if (!is.null(cor)) check_correlation(cor, n),
+      mean = per_channel(mean, "mean"),
+      drift = per_channel(drift, "drift"),
+      A_lags = if (!is.null(A_lags)) check_array(A_lags, "A_lags", c(n, n, NA), limits$lags - 1),
+      B = if (!is.null(B)) check_array(B, "B", c(n, NA), limits$regressors),
+      input_lag = check_count(input_lag, "input_lag", 0, limits$lags)
+    ),
+    channels, colnames(B)
+  )
+}
+
+format_version <- 1L
+
+model_fields <- c("alpha", "A", "sigma", "cor", "mean", "drift", "A_lags", "B", "input_lag")
+
+#' Put names, format version and class on checked fields
+#'
+#' @param fields List with the elements `model_fields`, each in its full shape or `NULL`.
+#' @param channels,inputs Character vectors of names, or `NULL`.
+#' @return A model.
+#' @noRd
+new_model <- function(fields, channels, inputs) {
+  if (!is.null(channels)) {
+    for (field in c("alpha", "sigma", "mean", "drift")) names(fields[[field]]) <- channels
+    dimnames(fields$A) <- list(channels, channels)
+    if (!is.null(fields$cor)) dimnames(fields$cor) <- list(channels, channels)
+    if (!is.null(fields$A_lags)) dimnames(fields$A_lags) <- list(channels, channels, NULL)
+  }
+  if (!is.null(fields$B) && !is.null(c(channels, inputs))) {
+    dimnames(fields$B) <- list(channels, inputs)
+  }
+  fields$format <- format_version
+  class(fields) <- "folti"
+  fields
+}
+
+#' Check a matrix or array of coefficients
+#'
+#' @param value The user's value. Trailing dimensions of 1 may be left out.
+#' @param arg String, the argument's name.
+#' @param shape Integer vector of dimensions; the last may be `NA` for any size.
+#' @param most Number, the largest size of a free dimension.
+#' @return A double array without names.
+#' @noRd
+check_array <- function(value, arg, shape, most = Inf) {
+  given <- dim(value) %||% if (shape[1] == 1) c(shape[-length(shape)], length(value))
+  given <- given %||% length(value)
+  given <- c(given, rep(1L, max(0, length(shape) - length(given))))
+  if (!is.numeric(value) || length(given) != length(shape) || any(given != shape, na.rm = TRUE)) {
+    abort(
+      "shape", "`", arg, "` must be numeric and ",
+      paste(ifelse(is.na(shape), "k", shape), collapse = " x "),
+      ", with a row for each order in `alpha`, not ", describe(value), "."
+    )
+  }
+  check_count(given[length(given)], paste0("dim(", arg, ")[", length(given), "]"), 1, most)
+  array(check_numbers(value, arg, lengths = NULL), given)
+}
+
+#' Check a correlation matrix
+#'
+#' @param cor The user's value.
+#' @param n Integer, the number of channels.
+#' @return A double `n x n` matrix.
+#' @noRd
+check_correlation <- function(cor, n) {
+  cor <- check_array(cor, "cor", c(n, n))
+  valid <- max(abs(cor - t(cor)), abs(diag(cor) - 1), abs(cor) - 1) < 1e-8 &&
+    !is.null(tryCatch(chol(cor + diag(1e-8, n)), error = function(e) NULL))
+  if (!valid) {
+    abort(
+      "argument", "`cor` is not a correlation matrix: it must be symmetric and positive ",
+      "semi-definite, with ones on its diagonal. Use cov2cor() on a covariance matrix."
+    )
+  }
+  cor
+}
+
+#' Check a stored or edited object's class and format version
+#'
+#' @param object The user's value.
+#' @param arg String, the argument's name.
+#' @param class String, the class it must have.
+#' @param source String: what it must be and where to get one.
+#' @noRd
+check_stored <- function(object, arg, class, source) {
+  if (!inherits(object, class) || !is.list(object)) {
+    abort("argument", "`", arg, "` must be ", source, ", not ", describe(object), ".")
+  }
+  format <- check_count(object[["format"]], paste0(arg, "$format"))
+  if (format > format_version) {
+    abort(
+      "format", "`", arg, "` has format version ", format, ", but this release of fogs reads ",
+      "versions up to ", format_version, ". Update the package."
+    )
+  }
+}
+
+#' Check a model or fit on entry
+#'
+#' @param model The user's value.
+#' @param arg String, the argument's name.
+#' @return `model`, with its model fields checked and in their full shapes.
+#' @noRd
+check_model <- function(model, arg = "model") {
+  check_stored(model, arg, "folti", "a model from folti() or a fit from fogs_fit()")
+  absent <- setdiff(model_fields, names(model))
+  if (!all(absent %in% c("cor", "A_lags", "B"))) {
+    abort(
+      "object", "`", arg, "` has lost its field ", enumerate(absent),
+      ". Build it again with folti() or fogs_fit()."
+    )
+  }
+  present <- setdiff(model_fields, absent)
+  model[model_fields] <- do.call(folti, unclass(model)[present])[model_fields]
+  model
+}
+
+#' Names to show for a model's channels
+#'
+#' @param model A model.
+#' @return A character vector of length `n`.
+#' @noRd
+channel_labels <- function(model) {
+  names(model$alpha) %||% paste0("x", seq_along(model$alpha))
+}
+
+#' The covariance matrix of a model's noise
+#'
+#' @param model A model.
+#' @return A numeric `n x n` matrix.
+#' @noRd
+noise_covariance <- function(model) {
+  outer(model$sigma, model$sigma) * (model$cor %||% diag(length(model$sigma)))
+}

@@ -1,0 +1,48 @@
+#' Limits of size
+#'
+#' Requests past these limits are refused before anything is allocated.
+#'
+#' | What | Limit |
+#' |---|---|
+#' | Channels | 1,024 |
+#' | Lags, and the delay of inputs | 100 |
+#' | Regressors in one equation (channels times lags, plus inputs) | 2,048 |
+#' | Grid points for one order | 100,000 |
+#' | Forecast and impulse-response horizon | 1,000,000 |
+#' | Values in one result, such as a simulation or an impulse response | 1e9 (8 GB) |
+#' | Rows of a stream | 1e10 |
+#' | Size of a channel's largest value in a fit, unless it is zero | 1e-100 to 1e100 |
+#' | Threads | 256 |
+#'
+#' @name fogs_limits
+NULL
+
+limits <- list(
+  channels = 1024, lags = 100, regressors = 2048, grid = 1e5, horizon = 1e6, values = 1e9,
+  stream_rows = 1e10, magnitude = 1e100, threads = 256
+)
+
+#' Refuse a size past its limit
+#'
+#' @param size Number, the size asked for.
+#' @param limit String, a name in `limits`.
+#' @param what String: what is counted, naming the argument at fault.
+#' @param remedy String, a sentence.
+#' @noRd
+check_limit <- function(size, limit, what, remedy) {
+  if (size > limits[[limit]]) {
+    abort(
+      "limit", "Too many ", what, ": ", format_count(size), ", where the limit is ",
+      format_count(limits[[limit]]), ". ", remedy
+    )
+  }
+}
+
+#' The number of threads to use
+#'
+#' @param threads The user's value, or `NULL` for the option `fogs.threads`, itself 2 by default.
+#' @return An integer.
+#' @noRd
+check_threads <- function(threads = NULL) {
+  check_count(threads %||% getOption("fogs.threads", 2L), "threads", 1, limits$threads)
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(fogs)
+
+test_check("fogs")
