@@ -129,3 +129,24 @@ check_channels <- function(channels, names, arg = "channels") {
   }
   found
 }
+
+#' Order a setting that the user named by channel
+#'
+#' @param value The user's vector, or matrix with a row for each channel.
+#' @param names Character vector of the channels' names, or `NULL`.
+#' @param arg String, the argument's name.
+#' @return `value` in the order of the channels; unchanged if it has no names or none match.
+#' @noRd
+in_channel_order <- function(value, names, arg) {
+  given <- if (is.matrix(value)) rownames(value) else names(value)
+  if (!any(given %in% names)) {
+    return(value)
+  }
+  if (length(given) != length(names) || !all(names %in% given)) {
+    abort(
+      "channel", "`", arg, "` names the channels ", enumerate(given), ", but there are ",
+      enumerate(names), ". Name each channel once, or none."
+    )
+  }
+  if (is.matrix(value)) value[names, , drop = FALSE] else value[names]
+}

@@ -1,0 +1,67 @@
+#' Pass on a result of the core, or word its failure
+#'
+#' @param result What a `core_*()` function returned.
+#' @param trials List of the series that it worked on, or `NULL` for a simulation.
+#' @param arg String, the name of the argument that held them.
+#' @return `result`.
+#' @noRd
+unless_failed <- function(result, trials = NULL, arg = "x") {
+  if (!inherits(result, "fogs_failure")) {
+    return(result)
+  }
+  abort(result$kind, failure_message(result, trials, arg))
+}
+
+#' Word a failure of the core
+#'
+#' @param failure List of `kind`, `channel`, `row` and `trial`.
+#' @param trials,arg As in `unless_failed()`.
+#' @return A string.
+#' @noRd
+failure_message <- function(failure, trials, arg) {
+  series <- trials[[failure$trial]]
+  name <- series$names[failure$channel]
+  channel <- paste("channel", if (is.null(name)) failure$channel else enumerate(name))
+  place <- function() {
+    paste0(row_label(series, failure$row), if (length(trials) > 1) paste(" of trial", failure$trial))
+  }
+  if (failure$kind == "overflow" && is.null(series)) {
+    return(paste0(
+      "The trajectory overflows at step ", format_count(failure$row - 1), " in ", channel,
+      ". Check the model with folti_stability(), or take fewer steps."
+    ))
+  }
+  switch(failure$kind,
+    infinite = paste0(
+      "`", arg, "` is infinite at ", place(), " in ", channel, ". Replace such values by NA; ",
+      "the logarithm of zero is a common cause."
+    ),
+    infinite_input = paste0(
+      "Input ", failure$channel, " is infinite at ", place(), ". Replace such values by NA."
+    ),
+    overflow = paste0("The result overflows in ", channel, " of `", arg, "`. Rescale the data."),
+    magnitude = paste0(
+      "The values in ", channel, " of `", arg, "` are too large or too small to square: the ",
+      "largest must lie between 1e-100 and 1e100. Rescale them."
+    ),
+    input_magnitude = paste0(
+      "The values of input ", failure$channel, " in `xreg` are too large or too small to square: ",
+      "the largest must lie between 1e-100 and 1e100. Rescale them."
+    ),
+    rows = paste0(
+      "`", arg, "` has too few rows: ", channel, " needs at least ", failure$row - 1,
+      " complete equations for these settings. Give more rows, or fit fewer channels, lags or ",
+      "inputs; with more channels than rows, keep `shrink = \"auto\"`."
+    ),
+    empty = paste0("`", arg, "` has no two successive values in ", channel, ". Leave it out."),
+    inputs = paste0(
+      "Input ", failure$channel, " in `xreg` is constant or a combination of the other inputs, ",
+      "so its effect cannot be estimated. Leave it out."
+    ),
+    explosive = paste0(
+      "`", arg, "` grows so far in ", channel, " that its noise is lost to rounding in double ",
+      "precision, and a fit would be noise. Fit the early rows, up to a growth of about 1e9."
+    ),
+    damaged = "A field of this object was edited or damaged. Fit it again."
+  )
+}

@@ -1,0 +1,112 @@
+#' Simulate a model
+#'
+#' Runs the recursion of [folti()] with the full memory, in time linear in the number of steps.
+#' The noise obeys [set.seed()].
+#'
+#' @param model,object A model from [folti()], or a fit.
+#' @param steps Whole number of steps. For `simulate()` on a fit, `NULL` means the length of its
+#'   data.
+#' @param x0 Numeric vector of length 1 or `n`, the first state. The default is the mean.
+#' @param innov Numeric `steps x n` matrix of noise, added as given, or `NULL` to draw it.
+#' @param burn_in Whole number of steps to run from `x0` before the first row. They are dropped
+#'   but remembered. They have drawn noise and zero inputs, unless `innov` and `xreg` have
+#'   `burn_in` more rows.
+#' @param xreg Numeric `(steps + 1) x m` matrix of inputs, one row for each row of the result. A
+#'   model with `B` needs it. `simulate()` on a fit takes the fit's own by default.
+#' @param nsim Whole number of trajectories.
+#' @param seed Whole number for [set.seed()], or `NULL`. The generator's state is put back.
+#' @param ... `x0`, `innov` and `burn_in`.
+#' @return `folti_simulate()`: a `(steps + 1) x n` matrix. `simulate()`: a list of `nsim` of them,
+#'   which [fogs_fit()] takes as trials, with the attribute `seed` of [stats::simulate()].
+#' @examples
+#' model <- folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2))
+#' set.seed(1)
+#' matplot(folti_simulate(model, 200), type = "l")
+#' str(simulate(model, nsim = 2, seed = 1, steps = 10))
+#' @export
+folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, xreg = NULL) {
+  model <- check_model(model)
+  n <- length(model$alpha)
+  if (missing(steps)) {
+    steps <- if (!is.null(innov)) NROW(innov) else if (!is.null(xreg)) NROW(xreg) - 1
+  }
+  steps <- check_count(steps, "steps", 0)
+  burn_in <- check_count(burn_in, "burn_in", 0)
+  total <- as.double(steps) + burn_in
+  check_limit((total + 1) * n, "values", "values", "Lower `steps` or `burn_in`.")
+  x0 <- in_channel_order(x0 %||% model$mean, names(model$alpha), "x0")
+  x0 <- rep_len(check_numbers(x0, "x0", lengths = c(1, n)), n)
+  xreg <- check_inputs(xreg, model, steps + c(1, 1 + burn_in), "xreg")
+  if (!is.null(xreg) && nrow(xreg) <= total) {
+    xreg <- rbind(matrix(0, burn_in, ncol(xreg)), xreg)
+  }
+  mixing <- if (is.null(model$cor)) model$sigma else t(noise_root(model))
+  if (is.null(innov)) {
+    innov <- standard_noise(total, n)
+  } else {
+    innov <- check_rows(innov, "innov", steps + c(0, burn_in), n)
+    if (nrow(innov) < total) {
+      innov <- rbind(standard_noise(burn_in, n) %*% t(noise_root(model)), innov)
+    }
+    mixing <- rep(1, n)
+  }
+  x <- unless_failed(core_simulate(model, x0, innov, mixing, xreg))
+  if (burn_in > 0) x <- x[burn_in + seq_len(steps + 1), , drop = FALSE]
+  colnames(x) <- names(model$alpha)
+  x
+}
+
+#' @rdname folti_simulate
+#' @importFrom stats simulate
+#' @export
+simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...) {
+  object <- check_model(object, "object")
+  nsim <- check_count(nsim, "nsim")
+  if (is.null(steps) && is.null(xreg)) xreg <- object$inputs[[1]]
+  steps <- steps %||% if (is.null(xreg)) object$rows[1] - 1 else NROW(xreg) - 1
+  steps <- check_count(if (length(steps) > 0) steps, "steps", 0)
+  size <- as.double(nsim) * (steps + 1) * length(object$alpha)
+  check_limit(size, "values", "values", "Lower `nsim` or `steps`.")
+  with_seed(seed, lapply(seq_len(nsim), function(i) folti_simulate(object, steps, xreg = xreg, ...)))
+}
+
+#' Evaluate with a seed, as `stats::simulate()` methods do
+#'
+#' @param seed Whole number, or `NULL` to go on from the generator's state.
+#' @param value An expression, evaluated once the seed is set.
+#' @return `value`, with the attribute `seed`.
+#' @noRd
+with_seed <- function(seed, value) {
+  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
+  state <- get(".Random.seed", globalenv())
+  if (is.null(seed)) {
+    return(structure(value, seed = state))
+  }
+  on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name_linter.
+  set.seed(check_count(seed, "seed", -.Machine$integer.max))
+  structure(value, seed = structure(seed, kind = as.list(RNGkind())))
+}
+
+#' Standard normal noise
+#'
+#' @param rows,n Whole numbers.
+#' @return A `rows x n` matrix.
+#' @noRd
+standard_noise <- function(rows, n) {
+  noise <- stats::rnorm(rows * n)
+  dim(noise) <- c(rows, n)
+  noise
+}
+
+#' A square root of a model's noise covariance, which may be singular
+#'
+#' @param model A model.
+#' @return An `n x n` matrix `root` with `tcrossprod(root)` equal to the covariance.
+#' @noRd
+noise_root <- function(model) {
+  if (is.null(model$cor)) {
+    return(diag(model$sigma, length(model$sigma)))
+  }
+  parts <- eigen(model$cor, symmetric = TRUE)
+  model$sigma * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+}

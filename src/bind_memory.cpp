@@ -1,0 +1,72 @@
+// Bindings for the operator and the simulator.
+#include "bindings.h"
+#include "core/simulator.h"
+
+using namespace fogs;
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_coefficients(const Rcpp::NumericVector& alpha, int count) {
+  Rcpp::NumericVector result = new_matrix(count, alpha.size());
+  for (Index i = 0; i < alpha.size(); ++i) gl_coefficients(alpha[i], &result[i * count], count);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_memory_modes(double alpha, double horizon, double tolerance) {
+  const Quadrature quadrature(horizon, tolerance);
+  Vector exact(kExactLags + 1);
+  gl_coefficients(alpha, exact.data(), exact.size());
+  return Rcpp::List::create(Rcpp::Named("exact") = to_r(exact),
+                            Rcpp::Named("rates") = to_r(quadrature.rates()),
+                            Rcpp::Named("weights") = to_r(quadrature.weights(alpha)));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_difference(SEXP values, SEXP alpha, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Source x = as_source(values);
+    const Recording recording(x, as_source(R_NilValue));
+    Rcpp::NumericVector result = new_matrix(x.rows, x.cols);
+    gl_difference(recording, as_vector(alpha), as_target(result), workers);
+    for (Index i = 0; i < x.cols; ++i) {
+      recording.channels[i].mark_gaps(0, x.rows, 0, NA_REAL, &result[i * x.rows]);
+    }
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_simulate(const Rcpp::List& model, SEXP x0, SEXP noise, SEXP mixing, SEXP inputs) {
+  return with_workers(1, [&](Workers& workers) {
+    const Source shocks = as_source(noise);
+    Rcpp::NumericVector result = new_matrix(shocks.rows + 1, Rf_xlength(x0));
+    simulate(as_model(model), as_vector(x0), shocks, as_matrix(mixing), as_source(inputs),
+             as_target(result), workers);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_impulse(const Rcpp::List& model, int horizon, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model system = as_model(model);
+    const auto n = static_cast<int>(system.channels());
+    Rcpp::NumericVector result = new_matrix(system.channels() * n, horizon + 1);
+    impulse_response(system, horizon, result.begin(), workers);
+    result.attr("dim") = Rcpp::IntegerVector::create(n, n, horizon + 1);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, int steps, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    return to_r(forecast_variance(as_model(model), as_matrix(root), steps, workers));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> core_instruction_sets() { return instruction_sets(); }
+
+// [[Rcpp::export(rng = false)]]
+std::string core_use_instruction_set(const std::string& name) { return use_instruction_set(name); }
