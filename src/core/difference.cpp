@@ -8,9 +8,6 @@
 namespace fogs {
 namespace {
 
-// About the multiplications that one kernel costs a value.
-constexpr double kFilterWork = 150;
-
 // The regressors of `rows` equations, in the order of a model's coefficients: lags, inputs, one.
 void read_regressors(const Model& model, const Recording& recording, Index from, Index rows,
                      Matrix& out) {

@@ -13,6 +13,9 @@
 
 namespace fogs {
 
+// About the multiplications that one kernel costs a value.
+constexpr double kFilterWork = 150;
+
 // Exact differences (a positive count, up to 2) or sums (a negative one) of a running series.
 class WholeDifference {
  public:

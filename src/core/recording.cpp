@@ -76,6 +76,11 @@ Index Column::peak_row() const {
          values_;
 }
 
+double Column::onset() const {
+  const double* found = std::find_if(values_, values_ + rows_, [](double x) { return std::abs(x) > 0; });
+  return found == values_ + rows_ ? kInfinity : std::abs(*found);
+}
+
 Recording::Recording(const Source& values, const Source& input_values, const double* before)
     : rows(values.rows) {
   const auto scan = [this](const Source& source, const double* held, const char* fault) {

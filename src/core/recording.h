@@ -30,6 +30,8 @@ class Column {
   double first() const;
   double peak() const { return peak_; }
   Index peak_row() const;
+  // The size of the first value that is not zero.
+  double onset() const;
 
  private:
   struct Gap {

@@ -1,0 +1,255 @@
+// Bindings for fits, streams, windows and profiles.
+#include "core/forecast.h"
+#include "core/windows.h"
+#include "stored.h"
+
+using namespace fogs;
+
+namespace {
+
+// A stream's recent rows, and what it has kept of the rows before `begin`.
+struct Stream {
+  Accumulator accumulator;
+  Index begin;
+  Recording recording;
+
+  static Recording rows_of(const Rcpp::List& stream, const Design& design) {
+    const Source values = as_source(field(stream, "values"));
+    const Source inputs = as_source(field(stream, "inputs"));
+    const Vector before = as_vector(field(stream, "before"));
+    const Index rows = count_in(stream, "filled", 0, values.rows);
+    require_intact(values.cols == design.channels && before.size() == design.channels &&
+                   inputs.cols == design.inputs && (inputs.cols == 0 || inputs.rows >= rows));
+    Recording recording(read(values).topRows(rows), inputs, before.data());
+    recording.offset = count_in(stream, "offset", 0, Index{1} << 50);
+    return recording;
+  }
+
+  explicit Stream(const Rcpp::List& stream)
+      : accumulator(as_accumulator(list_in(stream, "state"))),
+        begin(count_in(stream, "begin", 0, count_in(stream, "filled", 0, Index{1} << 31))),
+        recording(rows_of(stream, accumulator.moments.design)) {}
+};
+
+Rcpp::List describe(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
+                    Workers& workers) {
+  Vector missing = Vector::Zero(fit.solution.model.channels());
+  for (const Piece& piece : pieces) {
+    for (Index i = 0; i < missing.size(); ++i) {
+      missing[i] += static_cast<double>(piece.recording->channels[i].missing());
+    }
+  }
+  return Fields()
+      .add("solution", to_r(fit.solution))
+      .add("cor", error_correlation(fit, before, pieces, workers))
+      .add("moments", to_r(fit.accumulator.moments, fit.accumulator.basis->interpolant))
+      .add("missing", missing)
+      .list();
+}
+
+Recording recording_for(const Model& model, SEXP values, SEXP inputs) {
+  const Source x = as_source(values);
+  const Source u = as_source(inputs);
+  require_intact(x.cols == model.channels() && x.rows > 0 && u.cols == model.gain.cols() &&
+                 (u.cols == 0 || u.rows == x.rows));
+  return {x, u};
+}
+
+Penalty as_penalty(const Rcpp::List& penalty, const Design& design) {
+  Penalty result{count_in(penalty, "lags", 1, design.lags), number_in(penalty, "ridge"),
+                 as_vector(field(penalty, "shrinkage")), number_in(penalty, "prior") != 0};
+  require_intact(!result.shrinks() || result.shrinkage.size() == design.channels);
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings,
+              int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    std::vector<Recording> trials;
+    trials.reserve(values.size());
+    std::vector<Piece> pieces;
+    for (Index k = 0; k < values.size(); ++k) {
+      try {
+        trials.emplace_back(as_source(values[k]), as_source(inputs[k]));
+      } catch (Failure& failure) {
+        failure.trial = k;
+        throw;
+      }
+      pieces.push_back({&trials.back(), 0, trials.back().rows});
+    }
+    const Fit fit = fit_trials(trials, as_settings(settings), workers);
+    return describe(fit, {fit.accumulator.basis, fit.accumulator.moments.design}, pieces, workers);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
+                  const Rcpp::List& settings, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const WindowFits fits = fit_windows(as_source(values), as_source(inputs),
+                                        {shape[0], shape[1], shape[2]}, as_settings(settings), workers);
+    Rcpp::List failures(fits.shrink.size());
+    for (Index w = 0; w < failures.size(); ++w) {
+      if (const auto& failure = fits.failures[w]) failures[w] = to_r(*failure);
+    }
+    return Fields()
+        .add("alpha", fits.alpha)
+        .add("A", fits.coupling)
+        .add("sigma", fits.sigma)
+        .add("nmse", fits.nmse)
+        .add("shrink", fits.shrink)
+        .add("failures", failures)
+        .list();
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_stream_start(const Rcpp::List& settings, double horizon) {
+  return with_workers(1, [&](Workers&) {
+    return to_r(stream_accumulator(as_settings(settings), horizon));
+  });
+}
+
+// Scans a chunk, and counts each channel's missing values.
+// [[Rcpp::export(rng = false)]]
+SEXP core_stream_check(SEXP values, SEXP inputs) {
+  return with_workers(1, [&](Workers&) {
+    const Recording chunk(as_source(values), as_source(inputs));
+    check_magnitudes(chunk, false);
+    Vector missing(static_cast<Index>(chunk.channels.size()));
+    for (Index i = 0; i < missing.size(); ++i) {
+      missing[i] = static_cast<double>(chunk.channels[i].missing());
+    }
+    return to_r(missing);
+  });
+}
+
+// The stream's state once it has taken its rows before `end`.
+// [[Rcpp::export(rng = false)]]
+SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    Stream stream(stored);
+    const auto last = static_cast<Index>(end);
+    require_intact(stream.begin <= last && last <= stream.recording.rows);
+    stream.accumulator.absorb({{&stream.recording, stream.begin, last}}, workers);
+    return to_r(stream.accumulator);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Stream stream(stored);
+    const std::vector<Piece> pieces{{&stream.recording, stream.begin, stream.recording.rows}};
+    const FitSettings wanted = as_settings(settings);
+    require_intact(wanted.design.channels == stream.accumulator.moments.design.channels);
+    const Fit fit = fit_pieces(stream.accumulator, pieces, wanted.solver, workers);
+    return describe(fit, stream.accumulator, pieces, workers);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool predictions,
+                   int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model model = as_model(fields);
+    const Recording recording = recording_for(model, values, inputs);
+    const FullMemory full(recording.rows);
+    Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
+    const Target out = as_target(result);
+    const double not_available = NA_REAL;
+    one_step(model, recording, 0, full.differences(model.alpha), predictions, workers,
+             [&](Index first, const Target& block) {
+               view(out).middleRows(first, block.rows) = view(block).unaryExpr(
+                   [=](double value) { return std::isnan(value) ? not_available : value; });
+             });
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model model = as_model(fields);
+    const Recording recording = recording_for(model, values, inputs);
+    const Source ahead = as_source(future);
+    const FullMemory full(recording.rows + ahead.rows);
+    return to_r(forecast(model, recording, 0, full.differences(model.alpha), ahead, workers));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SEXP future,
+                          int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model model = as_model(fields);
+    const Stream stream(stored);
+    const Design& design = stream.accumulator.moments.design;
+    require_intact(design.channels == model.channels() && design.inputs == model.gain.cols());
+    const Index taken = stream.recording.offset + stream.begin;
+    return to_r(forecast(model, stream.recording, stream.begin,
+                         differences_after(stream.accumulator, taken, model), as_source(future),
+                         workers));
+  });
+}
+
+// The loss and the objective at the orders in each channel's column of `orders`.
+// [[Rcpp::export(rng = false)]]
+SEXP core_profile(const Rcpp::List& stored, const Rcpp::List& penalty, SEXP orders, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Moments moments = as_moments(stored);
+    const Interpolant interpolant = as_interpolant(stored);
+    const Matrix alpha = as_matrix(orders);
+    require_intact(alpha.cols() == moments.design.channels);
+    Matrix loss = alpha;
+    Matrix objective = alpha;
+    for_each_row(moments, as_penalty(penalty, moments.design), workers, [&](Index i, const Row& row) {
+      const std::vector<Point> points = row.profile(interpolant.at(alpha.col(i)));
+      for (Index g = 0; g < alpha.rows(); ++g) {
+        loss(g, i) = points[g].loss;
+        objective(g, i) = points[g].objective;
+      }
+    });
+    return Fields().add("loss", loss).add("objective", objective).list();
+  });
+}
+
+// Each channel's regression at those orders, and its covariance at the first of them.
+// [[Rcpp::export(rng = false)]]
+SEXP core_regressions(const Rcpp::List& stored, const Rcpp::List& penalty, SEXP orders, bool full,
+                      int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Moments moments = as_moments(stored);
+    const Interpolant interpolant = as_interpolant(stored);
+    const Penalty charges = as_penalty(penalty, moments.design);
+    const Matrix alpha = as_matrix(orders);
+    const Index n = moments.design.channels;
+    require_intact(alpha.cols() == n && alpha.rows() > 0);
+    const Index size = n * charges.lags + moments.design.inputs;
+    Matrix coefficients(size, alpha.size());
+    Matrix covariance(size, full ? size * n : n);
+    Matrix squares = alpha;
+    Matrix parameters = alpha;
+    for_each_row(moments, charges, workers, [&](Index i, const Row& row) {
+      const Matrix weights = interpolant.at(alpha.col(i));
+      for (Index g = 0; g < alpha.rows(); ++g) {
+        const RowSolution solution = row.solve(weights.col(g), weights.col(g), Vector::Ones(1));
+        coefficients.col(i * alpha.rows() + g) = solution.coefficients.head(size);
+        squares(g, i) = solution.residual_squares;
+        parameters(g, i) = solution.parameters;
+      }
+      const Matrix root = row.covariance_root(weights.col(0)).topRows(size).transpose();
+      if (full) covariance.middleCols(i * size, size) = cross(root, root);
+      if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
+    });
+    return Fields()
+        .add("coefficients", coefficients)
+        .add("covariance", covariance)
+        .add("rss", squares)
+        .add("parameters", parameters)
+        .list();
+  });
+}

@@ -1,0 +1,48 @@
+// A whole fit: rows to moments to a model, for FO-GS and both baselines.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "accumulator.h"
+#include "difference.h"
+#include "solver.h"
+#include "wavelet.h"
+
+namespace fogs {
+
+struct FitSettings {
+  Design design;
+  SolverSettings solver;
+  Index memory = 0;                      // FO-BS: the last lag of the difference
+  bool lifted = false;                   // FO-BS: then free all coefficients up to that lag
+  std::optional<WaveletLevels> wavelet;  // FO-WT
+};
+
+struct Fit {
+  Accumulator accumulator;
+  Solution solution;
+};
+
+// The accumulator of a stream, which serves any data up to its horizon.
+Accumulator stream_accumulator(const FitSettings& settings, double horizon);
+
+// Throws a Failure if a value's square would overflow or, in a `whole` recording, if all vanish.
+void check_magnitudes(const Recording& recording, bool whole = true);
+
+// Fits whole trials. Throws a Failure where the data allows no fit.
+Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers);
+
+// Fits what the accumulator holds, together with the pieces.
+Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
+               const SolverSettings& settings, Workers& workers);
+
+// A model's differences after the `rows` rows that an accumulator has taken.
+std::vector<Difference> differences_after(const Accumulator& accumulator, Index rows,
+                                          const Model& model);
+
+// The correlation of the one-step errors in the pieces, which follow what `before` has taken.
+Matrix error_correlation(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
+                         Workers& workers);
+
+}  // namespace fogs

@@ -1,0 +1,171 @@
+#include "stored.h"
+
+#include <cmath>
+#include <memory>
+
+namespace fogs {
+namespace {
+
+Matrix finite_matrix(SEXP values, Index rows, Index cols) {
+  const Source source = as_source(values);
+  require_intact(source.rows == rows && source.cols == cols && read(source).allFinite());
+  return read(source);
+}
+
+Design as_design(const Rcpp::List& list) {
+  Design design;
+  design.channels = count_in(list, "channels", 1, 1 << 12);
+  design.inputs = count_in(list, "inputs", 0, 1 << 12);
+  design.lags = count_in(list, "lags", 1, 1 << 8);
+  design.input_lag = count_in(list, "input_lag", 0, 1 << 8);
+  design.first_equation = count_in(list, "first_equation", 1, 1 << 8);
+  design.own_lags = number_in(list, "own_lags") != 0;
+  design.include_mean = number_in(list, "include_mean") != 0;
+  design.forget = number_in(list, "forget");
+  require_intact(design.forget > 0 && design.forget <= 1 && design.regressors() <= 1 << 12);
+  return design;
+}
+
+SEXP flags(const std::vector<bool>& values) {
+  return Rcpp::LogicalVector(values.begin(), values.end());
+}
+
+}  // namespace
+
+FitSettings as_settings(const Rcpp::List& settings) {
+  FitSettings result;
+  result.design = as_design(settings);
+  const Index n = result.design.channels;
+  const Matrix range = finite_matrix(field(settings, "range"), n, 2);
+  const Matrix grid = finite_matrix(field(settings, "points"), n, 1);
+  SolverSettings& solver = result.solver;
+  for (Index i = 0; i < n; ++i) {
+    require_intact(range(i, 0) > -1 && range(i, 0) <= range(i, 1) && range(i, 1) <= 2);
+    require_intact(grid(i, 0) >= 0 && grid(i, 0) <= 1e7);
+    solver.intervals.push_back({range(i, 0), range(i, 1), static_cast<Index>(grid(i, 0))});
+  }
+  solver.commensurate = number_in(settings, "commensurate") != 0;
+  solver.average = number_in(settings, "average") != 0;
+  solver.choose_lags = number_in(settings, "choose_lags") != 0;
+  solver.prior = number_in(settings, "prior") != 0;
+  solver.ridge = number_in(settings, "ridge");
+  solver.shrink = number_in(settings, "shrink");
+  require_intact(solver.ridge >= 0 && !(solver.shrink < 0));
+  if (settings.containsElementNamed("memory")) {
+    result.memory = count_in(settings, "memory", 1, 1 << 12);
+    result.lifted = number_in(settings, "lifted") != 0;
+    solver.bisection = number_in(settings, "tol");
+    require_intact(solver.bisection >= 1e-12);
+  }
+  if (settings.containsElementNamed("min_level")) {
+    result.wavelet = {count_in(settings, "min_level", 1, 40), count_in(settings, "max_level", 0, 40)};
+  }
+  return result;
+}
+
+Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant) {
+  const Design& design = moments.design;
+  Vector group(design.channels);
+  for (Index i = 0; i < design.channels; ++i) group[i] = static_cast<double>(moments.group[i]);
+  return Fields()
+      .add("channels", design.channels)
+      .add("inputs", design.inputs)
+      .add("lags", design.lags)
+      .add("input_lag", design.input_lag)
+      .add("first_equation", design.first_equation)
+      .add("own_lags", design.own_lags)
+      .add("include_mean", design.include_mean)
+      .add("forget", design.forget)
+      .add("group", group)
+      .add("shared", moments.shared)
+      .add("own", moments.own)
+      .add("count", moments.count)
+      .add("nodes", interpolant.nodes)
+      .add("mix", interpolant.mix)
+      .list();
+}
+
+Interpolant as_interpolant(const Rcpp::List& stored) {
+  const Source mix = as_source(field(stored, "mix"));
+  require_intact(mix.rows > 0 && mix.rows <= mix.cols && mix.cols <= 1 << 8);
+  return {finite_matrix(field(stored, "nodes"), mix.cols, 1), read(mix)};
+}
+
+Moments as_moments(const Rcpp::List& stored) {
+  Design design = as_design(stored);
+  design.kernels = as_interpolant(stored).size();
+  const Index n = design.channels;
+  const Vector group = finite_matrix(field(stored, "group"), n, 1);
+  require_intact(group.minCoeff() >= 0 && group.maxCoeff() <= static_cast<double>(n));
+  const Index groups = static_cast<Index>(group.maxCoeff()) + 1;
+  Matrix shared = finite_matrix(field(stored, "shared"), design.shared(), design.shared() * groups);
+  Moments moments(design);
+  moments.shared.swap(shared);
+  moments.own = finite_matrix(field(stored, "own"), design.height(), design.own() * n);
+  moments.count = finite_matrix(field(stored, "count"), n, 1);
+  std::vector<bool> taken(groups);
+  for (Index i = 0; i < n; ++i) {
+    const Index g = moments.group[i] = static_cast<Index>(group[i]);
+    require_intact(g == 0 || !taken[g]);
+    taken[g] = true;
+  }
+  return moments;
+}
+
+Rcpp::List to_r(const Accumulator& accumulator) {
+  const Basis& basis = *accumulator.basis;
+  return Fields()
+      .add("moments", to_r(accumulator.moments, basis.interpolant))
+      .add("pasts", accumulator.pasts)
+      .add("origin", accumulator.origin)
+      .add("rates", basis.memory.rates())
+      .add("exact", basis.kernels.exact)
+      .add("weights", basis.kernels.weights)
+      .add("horizon", basis.request.horizon)
+      .add("tolerance", basis.request.tolerance)
+      .list();
+}
+
+Accumulator as_accumulator(const Rcpp::List& stored) {
+  const Rcpp::List parts = list_in(stored, "moments");
+  const Moments moments = as_moments(parts);
+  const Design& design = moments.design;
+  const Vector rates = as_vector(field(stored, "rates"));
+  const Index length = as_source(field(stored, "exact")).rows;
+  const BasisRequest request{0, 0, number_in(stored, "horizon"), number_in(stored, "tolerance")};
+  require_intact(length > kBlock && (rates.array() > 0).all() && request.horizon >= 1);
+  const Kernels kernels{finite_matrix(field(stored, "exact"), length, design.kernels),
+                        finite_matrix(field(stored, "weights"), rates.size(), design.kernels)};
+  Accumulator accumulator(
+      std::make_shared<const Basis>(request, as_interpolant(parts), kernels, rates), design);
+  accumulator.moments = moments;
+  accumulator.pasts = finite_matrix(field(stored, "pasts"), accumulator.pasts.rows(), design.channels);
+  accumulator.origin = as_vector(field(stored, "origin"));
+  require_intact(accumulator.origin.size() == design.channels + design.inputs);
+  return accumulator;
+}
+
+Rcpp::List to_r(const Solution& solution) {
+  const Model& model = solution.model;
+  return Fields()
+      .add("alpha", model.alpha)
+      .add("coupling", model.coupling)
+      .add("gain", model.gain)
+      .add("mean", model.mean)
+      .add("drift", model.drift)
+      .add("sigma", solution.sigma)
+      .add("rss", solution.residual_squares)
+      .add("parameters", solution.parameters)
+      .add("shift", solution.shift)
+      .add("first", solution.first)
+      .add("rival", solution.rival)
+      .add("rival_deviance", solution.rival_deviance)
+      .add("shrink", solution.shrink)
+      .add("shrinkage", solution.penalty.shrinkage)
+      .add("least_shrinkage", solution.dependence.shrinkage)
+      .add("constant", flags(solution.dependence.constant))
+      .add("dependent", flags(solution.dependence.dependent))
+      .list();
+}
+
+}  // namespace fogs

@@ -1,0 +1,23 @@
+// Settings, moments and accumulators as plain R lists. Stored ones may have been edited, so every
+// shape is checked before the core sees it.
+#pragma once
+
+#include "bindings.h"
+#include "core/fit.h"
+
+namespace fogs {
+
+FitSettings as_settings(const Rcpp::List& settings);
+
+// What profiles need: the moments, and the interpolant of their basis.
+Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant);
+Moments as_moments(const Rcpp::List& stored);
+Interpolant as_interpolant(const Rcpp::List& stored);
+
+// A stream's state. It holds its basis, so that later releases may choose theirs differently.
+Rcpp::List to_r(const Accumulator& accumulator);
+Accumulator as_accumulator(const Rcpp::List& stored);
+
+Rcpp::List to_r(const Solution& solution);
+
+}  // namespace fogs
