@@ -83,6 +83,46 @@ check_choice <- function(value, arg, choices) {
   value
 }
 
+#' Check some of several strings
+#'
+#' @param values The user's value.
+#' @param arg,choices As in `check_choice()`.
+#' @return A character vector.
+#' @noRd
+check_choices <- function(values, arg, choices) {
+  if (!is.character(values) || length(values) == 0) check_choice(values, arg, choices)
+  vapply(unique(values), check_choice, "", arg, choices, USE.NAMES = FALSE)
+}
+
+#' Check a function
+#'
+#' @param value The user's value.
+#' @param arg String, the argument's name.
+#' @noRd
+check_function <- function(value, arg) {
+  if (!is.function(value)) {
+    abort("argument", "`", arg, "` must be a function, not ", describe(value), ".")
+  }
+}
+
+#' Check that ranges have their lower ends first
+#'
+#' @param ends Numeric vector of the lower ends, then the upper ones.
+#' @param arg String, the argument's name.
+#' @return `ends`.
+#' @noRd
+check_ends <- function(ends, arg) {
+  pairs <- matrix(ends, ncol = 2)
+  reversed <- which(pairs[, 1] > pairs[, 2])
+  if (length(reversed) > 0) {
+    abort(
+      "argument", "`", arg, "` is reversed: ", describe(pairs[reversed[1], ]), ". Put the lower ",
+      "end first."
+    )
+  }
+  ends
+}
+
 #' Check a confidence level
 #'
 #' @param level The user's value.
@@ -149,4 +189,16 @@ in_channel_order <- function(value, names, arg) {
     )
   }
   if (is.matrix(value)) value[names, , drop = FALSE] else value[names]
+}
+
+#' Number the empty names, and tell equal ones apart
+#'
+#' @param labels Character vector, or `NULL`.
+#' @param prefix String that goes before the numbers.
+#' @return A character vector, or `NULL`.
+#' @noRd
+distinct_names <- function(labels, prefix = "x") {
+  unnamed <- is.na(labels) | !nzchar(labels)
+  if (any(unnamed)) labels[unnamed] <- paste0(prefix, which(unnamed))
+  if (anyDuplicated(labels)) make.unique(labels) else labels
 }

@@ -62,6 +62,39 @@ failure_message <- function(failure, trials, arg) {
       "`", arg, "` grows so far in ", channel, " that its noise is lost to rounding in double ",
       "precision, and a fit would be noise. Fit the early rows, up to a growth of about 1e9."
     ),
+    gaps = paste0(
+      "Too many channels of `", arg, "` have missing values for this many regressors: their ",
+      "moments would pass 2 GB. Fill or drop the missing rows, or fit fewer channels or lags."
+    ),
+    levels = paste0(
+      "`", arg, "` has too few rows for two wavelet levels. Give at least 32 rows, or lower ",
+      "`min_level` or `max_level`."
+    ),
+    last_input = paste0(
+      "Input ", failure$channel, " is missing in the last rows of the data, which the first ",
+      "forecasts need. Fill it in, and pass the data as `newdata`."
+    ),
+    winding = paste0(
+      "The roots of this model cannot be counted in double precision: its coupling is too ",
+      "ill-conditioned. Drop nearly dependent channels, or shrink the coupling."
+    ),
+    variance = paste0(
+      "This model has no finite stationary variance: it has a root on the unit circle, or a ",
+      "channel with no coupling and an order of 0.5 or more. See folti_stability()."
+    ),
     damaged = "A field of this object was edited or damaged. Fit it again."
+  )
+}
+
+#' A simulated case's result, unless its data is refused
+#'
+#' @param value An expression.
+#' @return Its value, or `NULL` if the data overflowed or allowed no fit.
+#' @noRd
+unless_refused <- function(value) {
+  none <- function(error) NULL
+  tryCatch(value,
+    fogs_error_overflow = none, fogs_error_explosive = none, fogs_error_magnitude = none,
+    fogs_error_rows = none, fogs_error_levels = none
   )
 }

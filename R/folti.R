@@ -47,11 +47,9 @@ folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags =
       B = if (!is.null(B)) check_array(B, "B", c(n, NA), limits$regressors),
       input_lag = check_count(input_lag, "input_lag", 0, limits$lags)
     ),
-    channels, colnames(B)
+    distinct_names(channels), distinct_names(colnames(B), "u")
   )
 }
-
-format_version <- 1L
 
 model_fields <- c("alpha", "A", "sigma", "cor", "mean", "drift", "A_lags", "B", "input_lag")
 
@@ -118,26 +116,6 @@ check_correlation <- function(cor, n) {
   cor
 }
 
-#' Check a stored or edited object's class and format version
-#'
-#' @param object The user's value.
-#' @param arg String, the argument's name.
-#' @param class String, the class it must have.
-#' @param source String: what it must be and where to get one.
-#' @noRd
-check_stored <- function(object, arg, class, source) {
-  if (!inherits(object, class) || !is.list(object)) {
-    abort("argument", "`", arg, "` must be ", source, ", not ", describe(object), ".")
-  }
-  format <- check_count(object[["format"]], paste0(arg, "$format"))
-  if (format > format_version) {
-    abort(
-      "format", "`", arg, "` has format version ", format, ", but this release of fogs reads ",
-      "versions up to ", format_version, ". Update the package."
-    )
-  }
-}
-
 #' Check a model or fit on entry
 #'
 #' @param model The user's value.
@@ -147,12 +125,7 @@ check_stored <- function(object, arg, class, source) {
 check_model <- function(model, arg = "model") {
   check_stored(model, arg, "folti", "a model from folti() or a fit from fogs_fit()")
   absent <- setdiff(model_fields, names(model))
-  if (!all(absent %in% c("cor", "A_lags", "B"))) {
-    abort(
-      "object", "`", arg, "` has lost its field ", enumerate(absent),
-      ". Build it again with folti() or fogs_fit()."
-    )
-  }
+  check_intact(arg, vapply(absent, `%in%`, NA, c("cor", "A_lags", "B")))
   present <- setdiff(model_fields, absent)
   model[model_fields] <- do.call(folti, unclass(model)[present])[model_fields]
   model
@@ -167,6 +140,20 @@ channel_labels <- function(model) {
   names(model$alpha) %||% paste0("x", seq_along(model$alpha))
 }
 
+#' Names to show for a model's inputs
+#'
+#' @param model A model with inputs.
+#' @return A character vector.
+#' @noRd
+input_labels <- function(model) colnames(model$B) %||% paste0("u", seq_len(ncol(model$B)))
+
+#' The number of short-memory lags
+#'
+#' @param model A model.
+#' @return A whole number.
+#' @noRd
+lag_count <- function(model) 1 + length(model$A_lags) / length(model$A)
+
 #' The covariance matrix of a model's noise
 #'
 #' @param model A model.
@@ -174,4 +161,26 @@ channel_labels <- function(model) {
 #' @noRd
 noise_covariance <- function(model) {
   outer(model$sigma, model$sigma) * (model$cor %||% diag(length(model$sigma)))
+}
+
+#' A fit as a model, without its data
+#'
+#' @param model A checked model or fit.
+#' @return A model.
+#' @noRd
+bare_model <- function(model) {
+  structure(unclass(model)[c(model_fields, "format")], class = "folti")
+}
+
+#' A model's coupling with each channel in units of its noise
+#'
+#' @param model A checked model. A channel without noise keeps its unit.
+#' @return `model`, with `A` and `A_lags` rescaled.
+#' @noRd
+in_noise_units <- function(model) {
+  unit <- ifelse(model$sigma > 0, model$sigma, 1)
+  ratios <- as.vector(outer(1 / unit, unit))
+  model$A <- model$A * ratios
+  if (!is.null(model$A_lags)) model$A_lags <- model$A_lags * ratios
+  model
 }

@@ -72,3 +72,72 @@ select_inputs <- function(xreg, model, arg) {
   }
   xreg[, wanted, drop = FALSE]
 }
+
+#' The inputs of each trial, on the trial's axis
+#'
+#' @param xreg The user's value, or `NULL`. One table serves all trials.
+#' @param trials A result of `as_trials()`.
+#' @param arg String, the argument's name.
+#' @param names Character vector of the inputs to take, or `NULL`.
+#' @return A list of double matrices with column names, or `NULL`.
+#' @noRd
+as_trial_inputs <- function(xreg, trials, arg, names = NULL) {
+  if (is.null(xreg)) {
+    return(NULL)
+  }
+  parts <- inputs_by_trial(xreg, length(trials), arg)
+  inputs <- vector("list", length(parts))
+  for (k in seq_along(parts)) {
+    table <- as_table(parts[[k]], arg, names, flags = TRUE)
+    names <- names %||% table$names
+    check_alignment(table, trials[[k]], arg, ncol(inputs[[1]] %||% table$values))
+    inputs[[k]] <- unclass(move_rows(table$values, trials[[k]]$frame$rows))
+    if (!identical(colnames(inputs[[k]]), names)) colnames(inputs[[k]]) <- names
+  }
+  inputs
+}
+
+#' Refuse inputs that do not line up with their series
+#'
+#' @param table The inputs, from `as_table()`.
+#' @param series A result of `as_series()`.
+#' @param arg String, the argument's name.
+#' @param width Whole number of inputs.
+#' @noRd
+check_alignment <- function(table, series, arg, width) {
+  positions <- series$frame$rows %||% seq_len(nrow(series$values))
+  if (nrow(table$values) != length(positions) || ncol(table$values) != width) {
+    abort(
+      "shape", "`", arg, "` is ", paste(dim(table$values), collapse = " x "), ", but must be ",
+      length(positions), " x ", width, ": one row for each row of the data."
+    )
+  }
+  differ <- function(own, other) {
+    length(own) > 0 && identical(oldClass(own), oldClass(other)) && length(other) > 0 &&
+      any(abs(as.numeric(own) - as.numeric(other)) > 1e-5, na.rm = TRUE)
+  }
+  if (differ(table$time, series$time[positions]) ||
+    differ(table$frame$attributes$tsp, series$frame$attributes$tsp)) {
+    abort(
+      "time", "`", arg, "` and the data have different times in the same row. Merge them by time ",
+      "first; for a delay, use `input_lag`."
+    )
+  }
+}
+
+#' The user's inputs for each trial
+#'
+#' @param xreg,arg As in `as_trial_inputs()`.
+#' @param count Whole number of trials.
+#' @return A list of length `count`.
+#' @noRd
+inputs_by_trial <- function(xreg, count, arg) {
+  parts <- split_trials(xreg, arg) %||% rep(list(xreg), count)
+  if (length(parts) != count) {
+    abort(
+      "shape", "`", arg, "` has ", length(parts), " trial(s), but the data has ", count,
+      ". Give inputs for each trial, or one table for all."
+    )
+  }
+  parts
+}

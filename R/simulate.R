@@ -40,19 +40,26 @@ folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, x
   if (!is.null(xreg) && nrow(xreg) <= total) {
     xreg <- rbind(matrix(0, burn_in, ncol(xreg)), xreg)
   }
-  mixing <- if (is.null(model$cor)) model$sigma else t(noise_root(model))
-  if (is.null(innov)) {
-    innov <- standard_noise(total, n)
-  } else {
+  if (!is.null(innov)) {
     innov <- check_rows(innov, "innov", steps + c(0, burn_in), n)
     if (nrow(innov) < total) {
       innov <- rbind(standard_noise(burn_in, n) %*% t(noise_root(model)), innov)
     }
-    mixing <- rep(1, n)
   }
-  x <- unless_failed(core_simulate(model, x0, innov, mixing, xreg))
-  if (burn_in > 0) x <- x[burn_in + seq_len(steps + 1), , drop = FALSE]
-  colnames(x) <- names(model$alpha)
+  x <- simulate_model(model, total, x0, innov, xreg)
+  if (burn_in > 0) x[burn_in + seq_len(steps + 1), , drop = FALSE] else x
+}
+
+#' Simulate with checked arguments
+#'
+#' @param model,steps,x0,innov,xreg As in `folti_simulate()`.
+#' @return A `(steps + 1) x n` matrix.
+#' @noRd
+simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
+  n <- length(x0)
+  mixing <- if (!is.null(innov)) rep(1, n) else if (is.null(model$cor)) model$sigma else t(noise_root(model))
+  x <- unless_failed(core_simulate(model, x0, innov %||% standard_noise(steps, n), mixing, xreg))
+  if (!is.null(names(model$alpha))) dimnames(x) <- list(NULL, names(model$alpha))
   x
 }
 
@@ -74,16 +81,19 @@ simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = N
 #'
 #' @param seed Whole number, or `NULL` to go on from the generator's state.
 #' @param value An expression, evaluated once the seed is set.
+#' @param generator Character vector, as from `RNGkind()`.
 #' @return `value`, with the attribute `seed`.
 #' @noRd
-with_seed <- function(seed, value) {
+with_seed <- function(seed, value, generator = RNGkind()) {
   if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
   state <- get(".Random.seed", globalenv())
   if (is.null(seed)) {
     return(structure(value, seed = state))
   }
   on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name_linter.
-  set.seed(check_count(seed, "seed", -.Machine$integer.max))
+  seed <- check_count(seed, "seed", -.Machine$integer.max)
+  if (!identical(generator, RNGkind())) do.call(RNGkind, as.list(generator))
+  set.seed(seed)
   structure(value, seed = structure(seed, kind = as.list(RNGkind())))
 }
 
@@ -104,9 +114,17 @@ standard_noise <- function(rows, n) {
 #' @return An `n x n` matrix `root` with `tcrossprod(root)` equal to the covariance.
 #' @noRd
 noise_root <- function(model) {
-  if (is.null(model$cor)) {
-    return(diag(model$sigma, length(model$sigma)))
-  }
-  parts <- eigen(model$cor, symmetric = TRUE)
-  model$sigma * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+  model$sigma * if (is.null(model$cor)) diag(length(model$sigma)) else covariance_root(model$cor)
+}
+
+#' A square root of a covariance matrix, which may be singular
+#'
+#' @param covariance Numeric square matrix.
+#' @return A matrix `root` with `tcrossprod(root)` equal to it: the symmetric root of the
+#'   correlations, times the standard deviations.
+#' @noRd
+covariance_root <- function(covariance) {
+  scale <- sqrt(diag(covariance))
+  parts <- eigen(covariance / tcrossprod(replace(scale, scale == 0, 1)), symmetric = TRUE)
+  scale * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
 }
