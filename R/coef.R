@@ -1,0 +1,74 @@
+#' Coefficients and the number of equations
+#'
+#' @param object A model or fit.
+#' @param ... Must be empty.
+#' @return `coef()`: a named vector of the orders, then `as.vector()` of `A`, `A_lags` and `B`.
+#'   `"A[y,x]"` is the effect of channel `x` on channel `y`, and `"A2[y,x]"` the same at lag 2.
+#'   The mean and drift are the fields `mean` and `drift`.
+#'
+#'   `nobs()`: the number of equations of the channel that has most, or their total weight under
+#'   a forgetting factor.
+#' @examples
+#' fit <- fogs_fit(cbind(mdeaths, fdeaths))
+#' coef(fit)
+#' nobs(fit)
+#' @importFrom stats coef
+#' @export
+coef.folti <- function(object, ...) {
+  check_dots_empty(...)
+  model <- check_model(object, "object")
+  stats::setNames(c(model$alpha, model$A, model$A_lags, model$B), coefficient_names(model))
+}
+
+#' @rdname coef.folti
+#' @importFrom stats nobs
+#' @export
+nobs.folti_fit <- function(object, ...) check_fit(object, "object")$nobs
+
+#' The names of `coef()`
+#'
+#' @param model A checked model.
+#' @return A character vector.
+#' @noRd
+coefficient_names <- function(model) {
+  channels <- channel_labels(model)
+  n <- length(channels)
+  block <- function(symbol, columns) {
+    paste0(symbol, "[", channels, ",", rep(columns, each = n), "]")
+  }
+  further <- seq_len(lag_count(model))[-1]
+  c(
+    paste0("alpha[", channels, "]"),
+    unlist(lapply(c("A", sprintf("A%d", further)), block, channels)),
+    if (!is.null(model$B)) block("B", input_labels(model))
+  )
+}
+
+#' Which coefficients does a model not hold at zero?
+#'
+#' @param model A checked model or fit.
+#' @param coupled Flag: is there coupling? A `shrink` that the user set to `Inf` says not.
+#' @return A logical matrix with a column for each channel's equation. Its rows are the lags of all
+#'   channels, then the inputs.
+#' @noRd
+free_coefficients <- function(model, coupled = !identical(model$control$shrink, Inf)) {
+  n <- length(model$alpha)
+  first <- diag(n) == 1 | coupled
+  later <- if (isTRUE(model$settings$own_lags)) diag(n) == 1 else first
+  rbind(first, do.call(rbind, rep(list(later), lag_count(model) - 1)), matrix(TRUE, length(model$B) / n, n))
+}
+
+#' A model with other coefficients
+#'
+#' @param model A checked model.
+#' @param values Numeric vector in the sequence of `coef()`.
+#' @return A model.
+#' @noRd
+with_coefficients <- function(model, values) {
+  for (field in c("alpha", "A", "A_lags", "B")) {
+    size <- length(model[[field]])
+    if (size > 0) model[[field]][] <- values[seq_len(size)]
+    values <- values[seq_along(values) > size]
+  }
+  model
+}

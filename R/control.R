@@ -1,0 +1,201 @@
+#' Settings of a fit
+#'
+#' [fogs_fit()] and the functions like it pass their `...` here. A preset only chooses defaults:
+#' an explicit argument always wins.
+#'
+#' | Argument | `"default"` | `"paper"` |
+#' |---|---|---|
+#' | `range` | 0 to 2 | 0.05 to 0.95 |
+#' | `grid` | `NULL` | 50 |
+#' | `include_mean` | `TRUE` | `FALSE` |
+#' | `shrink` | `"auto"` | 0 |
+#' | `ridge` | 0 | 1e-6 |
+#'
+#' [fogs_fit()] gives the reason for each default.
+#'
+#' @param preset `"default"` for real data, or `"paper"` for Algorithm 1 with nothing added.
+#' @param ... Must be empty.
+#' @param range Two numbers from -0.5 to 2, or an `n x 2` matrix with a row for each channel: where
+#'   to search for the orders.
+#' @param grid Whole number of equally spaced orders to try, including both ends, or one for each
+#'   channel. `NULL` finds the global minimum over the whole range.
+#' @param include_mean Flag: estimate each channel's mean and drift?
+#' @param shrink `"auto"`, or a number from 0 to `Inf` that pulls the coupling between channels to
+#'   zero. It counts as that many rows that show no coupling, each the size of the noise, so it
+#'   does not depend on units. A channel's own lags and the inputs are never shrunk.
+#' @param ridge Number added to the diagonal of \eqn{X'X}, in the data's units. Without shrinkage
+#'   the loss stays the plain residual sum of squares.
+#' @param alpha Numeric vector of length 1 or `n` of known orders, from -0.5 to 2. `NA` is
+#'   estimated.
+#' @param commensurate Flag: do the estimated orders share one value?
+#' @param lags Whole number `p` of short-memory lags, or `"auto"` to choose it by BIC.
+#' @param lag_type `"all"` for lags 2 to `p` of every channel, or `"own"` for each channel's own.
+#' @param max_lags Whole number, the most lags that `lags = "auto"` tries. `NULL` means 10, or fewer
+#'   for short or very wide data. The equations before that row are left out.
+#' @param input_lag Whole number, the delay of the inputs: 1 as in control, 0 as in [arima()].
+#' @param estimate `"min"` for the least loss, or `"mean"` for the orders and coefficients averaged
+#'   over the profile likelihood.
+#' @param prior Flag: prefer the order that needs a small `A[i, i]`? By default it is on unless the
+#'   fit is plain least squares, with no mean and no automatic shrinkage.
+#' @param forget Number from 0.5 to 1. An equation `k` rows before the last has the weight
+#'   `forget^k`, so that the fit follows a drifting system over about `1 / (1 - forget)` rows.
+#' @param threads Whole number, or `NULL` for the option `fogs.threads`, itself 2 by default.
+#' @return A list of the checked arguments.
+#' @examples
+#' str(fogs_control("paper", grid = 20))
+#' @export
+fogs_control <- function(preset = c("default", "paper"), ...,
+                         range = if (preset == "paper") c(0.05, 0.95) else c(0, 2),
+                         grid = if (preset == "paper") 50,
+                         include_mean = preset != "paper",
+                         shrink = if (preset == "paper") 0 else "auto",
+                         ridge = if (preset == "paper") 1e-6 else 0,
+                         alpha = NULL, commensurate = FALSE, lags = 1,
+                         lag_type = c("all", "own"), max_lags = NULL, input_lag = 1,
+                         estimate = c("min", "mean"),
+                         prior = include_mean || identical(shrink, "auto"),
+                         forget = 1, threads = NULL) {
+  check_dots_empty(...)
+  preset <- check_choice(preset, "preset", c("default", "paper"))
+  if (!is.null(grid)) check_numbers(grid, "grid", 2, limits$grid, NULL, whole = TRUE)
+  if (!is.null(threads)) check_threads(threads)
+  list(
+    preset = preset,
+    range = check_range(range),
+    grid = grid,
+    include_mean = check_flag(include_mean, "include_mean"),
+    shrink = if (identical(shrink, Inf)) Inf else check_auto(shrink, "shrink", 0, 1e50),
+    ridge = check_numbers(ridge, "ridge", 0, limits$magnitude),
+    alpha = check_known_orders(alpha),
+    commensurate = check_flag(commensurate, "commensurate"),
+    lags = check_auto(lags, "lags", 1, limits$lags, whole = TRUE),
+    lag_type = check_choice(lag_type, "lag_type", c("all", "own")),
+    max_lags = if (!is.null(max_lags)) check_count(max_lags, "max_lags", 1, limits$lags),
+    input_lag = check_count(input_lag, "input_lag", 0, limits$lags),
+    estimate = check_choice(estimate, "estimate", c("min", "mean")),
+    prior = check_flag(prior, "prior"),
+    forget = check_numbers(forget, "forget", 0.5, 1),
+    threads = threads
+  )
+}
+
+#' Check a number that may be left to the data
+#'
+#' @param value The user's value.
+#' @param arg String, the argument's name.
+#' @param ... Passed to `check_numbers()`.
+#' @return `"auto"` or a number.
+#' @noRd
+check_auto <- function(value, arg, ...) {
+  if (is.character(value)) check_choice(value, arg, "auto") else check_numbers(value, arg, ...)
+}
+
+#' Check a range of orders
+#'
+#' @param range The user's value.
+#' @return A double matrix with two columns.
+#' @noRd
+check_range <- function(range) {
+  by_channel <- is.matrix(range) && ncol(range) == 2
+  ends <- check_numbers(range, "range", -0.5, 2, if (!by_channel) 2)
+  dim(ends) <- c(length(ends) / 2, 2)
+  if (by_channel) rownames(ends) <- rownames(range)
+  check_ends(ends, "range")
+}
+
+#' Check known orders
+#'
+#' @param alpha The user's value, with `NA` for orders to estimate, or `NULL`.
+#' @return `alpha`.
+#' @noRd
+check_known_orders <- function(alpha) {
+  if (!is.null(alpha)) {
+    known <- if (is.numeric(alpha) || is.logical(alpha)) alpha[!is.na(alpha)] else alpha
+    if (length(known) > 0 || length(alpha) == 0) check_numbers(known, "alpha", -0.5, 2, NULL)
+  }
+  alpha
+}
+
+#' Change some settings
+#'
+#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
+#' @param ... Arguments of `fogs_control()`. A new preset brings its own defaults.
+#' @return The new settings.
+#' @noRd
+change_control <- function(control, ...) {
+  changes <- list(...)
+  kept <- setdiff(names(control), c(names(changes), "baseline"))
+  if (!is.null(changes[["preset"]])) {
+    kept <- setdiff(kept, c("range", "grid", "include_mean", "shrink", "ridge", "prior"))
+  }
+  changed <- do.call(fogs_control, c(changes, control[kept]))
+  changed$baseline <- control$baseline
+  changed
+}
+
+#' Settings for the core, for data of a known shape
+#'
+#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
+#' @param n,inputs Whole numbers of channels and inputs.
+#' @param names Character vector of the channels' names, or `NULL`.
+#' @param rows Numeric vector, the number of rows in each trial.
+#' @return A list; `range` is `n x 2`, with equal ends for a known order, and `points` has the size
+#'   of each channel's grid, or 0.
+#' @noRd
+core_settings <- function(control, n, names, inputs, rows) {
+  check_limit(n, "channels", "channels in `x`", "Select some, or transpose `x` if time is across.")
+  own_lags <- control$lag_type == "own"
+  lags <- control$lags
+  if (lags == "auto") {
+    lags <- control$max_lags %||% max(1, min(10, max(rows) %/% 10, if (!own_lags) 512 %/% n))
+  }
+  widest <- max(if (own_lags) 1 else lags, if (isTRUE(control$baseline$lifted)) {
+    control$baseline$memory
+  })
+  check_limit(
+    n * widest + inputs, "regressors", "regressors (channels times lags, plus inputs)",
+    "Take fewer lags, or `lag_type = \"own\"`."
+  )
+  # With a mean, nothing says that the data starts from rest, so what came before is unknown.
+  unknown_start <- max(lags, if (inputs > 0) control$input_lag, if (length(rows) > 1) 2)
+  c(control$baseline, order_search(control, n, names), list(
+    channels = n, inputs = inputs, lags = lags, own_lags = own_lags,
+    input_lag = control$input_lag, include_mean = control$include_mean,
+    first_equation = if (control$include_mean) unknown_start else 1,
+    forget = control$forget, commensurate = control$commensurate,
+    average = control$estimate == "mean", choose_lags = control$lags == "auto",
+    prior = control$prior, ridge = control$ridge,
+    shrink = if (control$shrink == "auto") NA_real_ else control$shrink
+  ))
+}
+
+#' Each channel's range and grid
+#'
+#' @param control,n,names As in `core_settings()`.
+#' @return A list of `range` (`n x 2`) and `points` (length `n`).
+#' @noRd
+order_search <- function(control, n, names) {
+  for_each_channel <- function(value, arg) {
+    if (!NROW(value) %in% c(1, n)) {
+      abort(
+        "shape", "`", arg, "` is given for ", NROW(value), " channels, but `x` has ", n,
+        ". Give it once for all, or once for each."
+      )
+    }
+    value <- in_channel_order(value, names, arg)
+    matrix(as.double(value), n, NCOL(value), byrow = NROW(value) == 1)
+  }
+  range <- for_each_channel(control$range, "range")
+  points <- for_each_channel(control$grid %||% 0, "grid")[, 1]
+  if (!is.null(control$alpha)) {
+    alpha <- for_each_channel(control$alpha, "alpha")[, 1]
+    range[!is.na(alpha), ] <- alpha[!is.na(alpha)]
+  }
+  if (control$commensurate) {
+    searched <- cbind(range, points)[range[, 1] < range[, 2], , drop = FALSE]
+    if (nrow(unique(searched)) > 1) {
+      abort("argument", "`commensurate = TRUE` needs one `range` and `grid` for all channels.")
+    }
+  }
+  list(range = range, points = points)
+}

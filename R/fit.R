@@ -1,0 +1,202 @@
+#' Learn a fractional-order linear system from one trajectory
+#'
+#' Estimates a memory order for each channel and the coupling matrix of [folti()] by FO-GS: for each
+#' channel and candidate order it regresses the fractional difference on the previous state, and
+#' keeps the order with the least loss. It uses the full memory, in one pass whose cost does not
+#' depend on the grid.
+#'
+#' @section The defaults, and why:
+#' `preset = "paper"` is Algorithm 1 of the paper. It assumes zero means, a start from rest,
+#' independent channels and far more rows than channels. The default drops these assumptions, and
+#' its orders do not depend on the channels' offsets, units or sequence.
+#'
+#' * **Mean and drift.** Each channel is centred and its equation gets a constant, so that trends
+#'   are allowed.
+#' * **The start.** Where it lowers a channel's deviance by 6, the fit leaves out the first
+#'   equation, or estimates the level that the memory starts from. That level is then the model's
+#'   `mean`; otherwise `mean` is the sample mean. Equations that need lags or inputs from before the
+#'   first row are left out, and so is the first equation of each of several trials.
+#' * **Orders from 0 to 2.** Smooth signals such as EEG need orders above 1.
+#' * **Two minima.** Orders 0 and 1 are both a VAR(1), and a high order with a very negative
+#'   `A[i, i]` mimics a low one, so the loss often has two minima. The rule: add to the deviance
+#'   `8 * log(1 + (A[i, i] / 0.35)^2 / 8)`, a heavy-tailed prior, widened by the standard error
+#'   of `A[i, i]`. It decides near ties and yields to clear evidence. `print` shows a rival minimum
+#'   that the data does not rule out. Turn it off with `prior = FALSE` if you expect `A[i, i]`
+#'   near -1.
+#' * **Shrinkage.** `n^2` couplings overfit short recordings. The amount is the one with the highest
+#'   marginal likelihood on the first 70% of the rows, unless more predicts the remaining rows (at
+#'   most 2,048) clearly better. From 200 rows for each regressor there is none.
+#'
+#' @section Awkward data:
+#' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
+#'   previous values is missing; a missing input costs all channels the equation. Other channels
+#'   see its last known value. In its own memory, a gap of up to 256 rows is bridged by a line once
+#'   the gap has ended. So no equation looks ahead.
+#' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.
+#' * **Dependent channels**, such as copies or an average reference, have many equivalent
+#'   couplings. The fit takes the smallest, and `print` names the channels.
+#' * **Explosive data** is fitted as accurately as by QR. Growth so large that doubles cannot hold
+#'   the noise, about 1e13, is refused.
+#'
+#' @param x A series with time in rows (see [fogs_data]), a list or 3-D array of trials in each of
+#'   which the memory restarts, or a [fogs_stream()].
+#' @param preset `"default"` or `"paper"`.
+#' @param ... Settings, by name: see [fogs_control()] for `range`, `grid`, `include_mean`, `shrink`,
+#'   `ridge`, `alpha`, `commensurate`, `lags`, `lag_type`, `max_lags`, `input_lag`, `estimate`,
+#'   `prior`, `forget` and `threads`. `update()` fits the same data again with these changed.
+#' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
+#'   list of them for trials.
+#' @param object A fit.
+#' @return A fit, which is also a model: it has the fields of [folti()], with `alpha`, `A` and
+#'   `sigma` foremost, and these.
+#'
+#'   | Field | Meaning |
+#'   |---|---|
+#'   | `shrink`, `lags` | The amount of shrinkage and the number of lags in use |
+#'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
+#'   | `channels` | A list of vectors with a value for each channel: `equations`, `missing` values, `rss`, effective `parameters`, the flags `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival` with its `rival_deviance` |
+#'   | `control` | The result of [fogs_control()] |
+#'
+#'   Its other fields hold the data and its moments, for the methods.
+#' @references Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
+#'   fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
+#' @seealso [predict.folti()], [fitted.folti()], [fogs_windows()], [fogs_stream()]
+#' @examples
+#' model <- folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0.1, -0.2), 2))
+#' set.seed(1)
+#' x <- folti_simulate(model, 20000)
+#' fogs_fit(x)
+#' fogs_fit(x, preset = "paper")$alpha
+#'
+#' fit <- fogs_fit(log(EuStockMarkets))
+#' update(fit, commensurate = TRUE)$alpha
+#' @export
+fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
+  if (inherits(x, "fogs_stream")) {
+    if (missing(preset)) {
+      return(fit_stream(x, ..., xreg = xreg))
+    }
+    return(fit_stream(x, preset = preset, ..., xreg = xreg))
+  }
+  fit_series(x, xreg, fogs_control(preset, ...))
+}
+
+#' @rdname fogs_fit
+#' @importFrom stats update
+#' @export
+update.folti_fit <- function(object, ...) {
+  object <- check_fit(object, "object")
+  if (!is.null(object$stream)) {
+    return(fit_stream(object$stream, ..., control = object$control))
+  }
+  fit_trials(object$data, object$inputs, change_control(object$control, ...))
+}
+
+#' Fit the user's data
+#'
+#' @param x,xreg The user's values.
+#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
+#' @return A fit.
+#' @noRd
+fit_series <- function(x, xreg, control) {
+  trials <- as_trials(x)
+  fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), control)
+}
+
+#' Fit checked trials
+#'
+#' @param trials List of series.
+#' @param inputs List of a matrix for each trial, or `NULL`.
+#' @param control As in `fit_series()`.
+#' @param start Whole number, the first equation of each trial, if it is later than the usual one.
+#' @return A fit.
+#' @noRd
+fit_trials <- function(trials, inputs, control, start = 1) {
+  values <- lapply(trials, `[[`, "values")
+  rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
+  names <- trials[[1]]$names
+  settings <- core_settings(control, ncol(values[[1]]), names, ncol(inputs[[1]]) %||% 0L, rows)
+  settings$first_equation <- max(settings$first_equation, start)
+  threads <- check_threads(control$threads)
+  result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
+  new_fit(
+    unless_failed(result, trials), control, settings, names, colnames(inputs[[1]]),
+    list(rows = rows, data = trials, inputs = inputs, stream = NULL)
+  )
+}
+
+#' Build a fit from the core's result
+#'
+#' @param result List of `solution`, `cor`, `moments` and `missing`.
+#' @param control,settings Results of `fogs_control()` and `core_settings()`.
+#' @param names,input_names Character vectors, or `NULL`.
+#' @param source List of `rows`, `data`, `inputs` and `stream`.
+#' @return A fit.
+#' @noRd
+new_fit <- function(result, control, settings, names, input_names, source) {
+  found <- result$solution
+  n <- settings$channels
+  lags <- ncol(found$coupling) / n
+  model <- new_model(list(
+    alpha = found$alpha, A = found$coupling[, seq_len(n), drop = FALSE], sigma = found$sigma,
+    cor = result$cor, mean = found$mean, drift = found$drift,
+    A_lags = if (lags > 1) array(found$coupling[, -seq_len(n)], c(n, n, lags - 1)),
+    B = if (settings$inputs > 0) found$gain, input_lag = control$input_lag
+  ), names, input_names)
+  method <- control$baseline$method %||% "gs"
+  fit <- c(model, source, list(
+    method = method, control = control, settings = settings, shrink = found$shrink, lags = lags,
+    nobs = max(result$moments$count),
+    channels = list(
+      equations = result$moments$count, missing = result$missing, rss = found$rss,
+      parameters = found$parameters, start_up = found$shift != 0, first_dropped = found$first != 0,
+      constant = found$constant, dependent = found$dependent, rival = found$rival,
+      rival_deviance = found$rival_deviance
+    ),
+    moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage
+  ))
+  class(fit) <- c(paste0("fo", method, "_fit"), "folti_fit", "folti")
+  fit
+}
+
+#' Check a fit on entry
+#'
+#' @param fit The user's value.
+#' @param arg String, the argument's name.
+#' @return `fit`.
+#' @noRd
+check_fit <- function(fit, arg = "fit") {
+  check_stored(fit, arg, "folti_fit", "a fit from fogs_fit(), fobs_fit() or fowt_fit()")
+  fit <- check_model(fit, arg)
+  n <- length(fit$alpha)
+  check_intact(arg, c(
+    control = is_control(fit[["control"]]),
+    settings = is.list(fit[["settings"]]) && identical(dim(fit$settings$range), c(n, 2L)),
+    channels = is.list(fit[["channels"]]) && identical(unname(lengths(fit$channels)), rep(n, 10)),
+    moments = is.list(fit[["moments"]]) && length(fit$moments$count) == n,
+    data = is.list(fit[["stream"]]) || holds_trials(fit[["data"]], n),
+    vapply(c("shrink", "lags", "nobs"), function(field) is_amount(fit[[field]]), NA),
+    rows = is_amount(fit[["rows"]][1]), method = isTRUE(fit[["method"]] %in% c("gs", "bs", "wt"))
+  ))
+  fit
+}
+
+#' Is this a list of series with `n` channels?
+#'
+#' @param trials Any object.
+#' @param n Integer.
+#' @return A flag.
+#' @noRd
+holds_trials <- function(trials, n) {
+  is_series <- function(series) {
+    is.list(series) && is.double(series$values) && identical(ncol(series$values), n)
+  }
+  is.list(trials) && length(trials) > 0 && all(vapply(trials, is_series, NA))
+}
+
+#' The series that a fit was made from
+#'
+#' @param fit A model or fit.
+#' @return A list of series, or `NULL` for a model or a stream's fit.
+#' @noRd
+fit_data <- function(fit) fit[["data"]]

@@ -1,0 +1,100 @@
+#' One-step predictions and errors
+#'
+#' Each row is predicted from the rows before it, with the full memory from the first row of the
+#' data. So `newdata` is a whole trajectory: to judge a fit on later rows, give it all the rows and
+#' keep the later ones.
+#'
+#' The first row is `NA`. So is a channel's prediction where one of its own `lags` previous values
+#' or a needed input is missing. Other missing values are filled as [fogs_fit()] describes, and a
+#' channel is at its mean before its first value.
+#'
+#' @param object A fit, or a model if there is `newdata`.
+#' @param newdata A series (see [fogs_data]) or trials, or `NULL` for the fit's own. Channels are
+#'   matched by name where both have names.
+#' @param newxreg The inputs for `newdata`, with one row for each of its rows.
+#' @param ... Must be empty.
+#' @return The predictions or errors, in the class and shape of the data.
+#' @examples
+#' fit <- fogs_fit(window(Nile, end = 1940))
+#' errors <- window(residuals(fit, newdata = Nile), start = 1941)
+#' sqrt(mean(errors^2))
+#' @importFrom stats fitted
+#' @export
+fitted.folti <- function(object, newdata = NULL, newxreg = NULL, ...) {
+  check_dots_empty(...)
+  restored_one_step(object, newdata, newxreg, predictions = TRUE)
+}
+
+#' @rdname fitted.folti
+#' @importFrom stats residuals
+#' @export
+residuals.folti <- function(object, newdata = NULL, newxreg = NULL, ...) {
+  check_dots_empty(...)
+  restored_one_step(object, newdata, newxreg, predictions = FALSE)
+}
+
+#' One-step predictions or errors in the user's class
+#'
+#' @param object,newdata,newxreg The user's values.
+#' @param predictions Flag: predictions, or errors?
+#' @return As `fitted()`.
+#' @noRd
+restored_one_step <- function(object, newdata, newxreg, predictions) {
+  object <- check_object(object)
+  data <- model_data(object, newdata, newxreg, "newxreg")
+  restore_trials(one_step(object, predictions, data), data$data)
+}
+
+#' One-step predictions or errors as bare matrices
+#'
+#' @param model A checked model or fit.
+#' @param predictions Flag: predictions, or errors?
+#' @param data List of `data` and `inputs`, as from `model_data()`. The default is the fit's own.
+#' @return A list with a matrix for each trial, shaped like its `values`.
+#' @noRd
+one_step <- function(model, predictions = FALSE, data = model_data(model)) {
+  threads <- check_threads(model$control$threads)
+  over_trials(data$data, "newdata", function(series, trial) {
+    core_one_step(model, series$values, data$inputs[[trial]], predictions, threads)
+  })
+}
+
+#' Check the first argument of a method for models and fits
+#'
+#' @param object The user's value.
+#' @param arg String, the argument's name.
+#' @return The model or fit.
+#' @noRd
+check_object <- function(object, arg = "object") {
+  if (inherits(object, "folti_fit")) check_fit(object, arg) else check_model(object, arg)
+}
+
+#' The data that a method works on
+#'
+#' @param model A checked model or fit.
+#' @param newdata,xreg The user's values; with no `newdata`, the fit's own data is taken.
+#' @param arg String, the name of the argument that held `xreg`.
+#' @return A list of `data` (series with the model's channels) and `inputs` (matrices, or `NULL`).
+#' @noRd
+model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
+  if (is.null(newdata)) {
+    if (is.null(fit_data(model))) {
+      abort(
+        "data", "This needs data, which neither a model nor a stream's fit holds. Give `newdata`, ",
+        "or use a fit of the rows themselves."
+      )
+    }
+    if (!is.null(xreg)) abort("inputs", "`", arg, "` belongs to `newdata`. Give both, or neither.")
+    return(model[c("data", "inputs")])
+  }
+  trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha))
+  check_input_presence(xreg, model, arg)
+  inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B))
+  if (length(inputs) > 0 && ncol(inputs[[1]]) != ncol(model$B)) {
+    abort(
+      "shape", "`", arg, "` has ", ncol(inputs[[1]]), " column(s), but the model has ",
+      ncol(model$B), " input(s). Give a column for each."
+    )
+  }
+  list(data = trials, inputs = inputs)
+}

@@ -1,0 +1,64 @@
+#' Write a paragraph
+#'
+#' @param ... Pieces of it.
+#' @noRd
+say <- function(...) writeLines(strwrap(paste0(...), getOption("width"), exdent = 2))
+
+#' A count and its noun
+#'
+#' @param count Whole number.
+#' @param noun String, in the singular.
+#' @return A string.
+#' @noRd
+counted <- function(count, noun) paste0(format_count(count), " ", noun, if (count != 1) "s")
+
+#' Orders as text
+#'
+#' @param alpha Numeric vector.
+#' @return A character vector.
+#' @noRd
+format_order <- function(alpha) sprintf("%.3f", alpha)
+
+#' Numbers of any size as short text
+#'
+#' @param values Numeric vector or array.
+#' @param digits Whole number of significant digits.
+#' @return A character vector.
+#' @noRd
+format_value <- function(values, digits = 3) sprintf("%.*g", digits, values)
+
+#' Users' names, safe and short enough for a table or an axis
+#'
+#' @param labels Character vector.
+#' @param width Whole number of characters.
+#' @return A character vector.
+#' @noRd
+short_labels <- function(labels, width = 18) {
+  labels <- encodeString(labels)
+  long <- nchar(labels) > width
+  labels[long] <- paste0(substr(labels[long], 1, width - 2), "..")
+  labels
+}
+
+#' Print the first rows of a table
+#'
+#' @param table Character matrix with column names.
+#' @param labels Character vector that names its rows.
+#' @param most Whole number of rows to show.
+#' @noRd
+print_rows <- function(table, labels, most) {
+  rownames(table) <- short_labels(labels, 30)
+  print(utils::head(table, most), quote = FALSE, right = TRUE)
+  if (nrow(table) > most) say("... and ", format_count(nrow(table) - most), " more")
+}
+
+#' The name of a method and its preset
+#'
+#' @param method `"gs"`, `"bs"` or `"wt"`.
+#' @param control A result of `fogs_control()`.
+#' @return A string.
+#' @noRd
+method_name <- function(method, control) {
+  paper <- method == "gs" && identical(control$preset, "paper")
+  paste0("FO-", toupper(method), if (paper) " (paper preset)")
+}

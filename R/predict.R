@@ -1,0 +1,107 @@
+#' Forecasts with intervals
+#'
+#' Forecasts the rows after the last one, with the full memory of the data. The standard errors
+#' come from the noise, with its correlation between channels. They take the model as known, so for
+#' a fit of very few rows they are too small. A channel whose last values are missing starts from
+#' its last known value.
+#'
+#' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
+#'   row, and a fit of several trials from the end of the last.
+#' @param n.ahead Whole number of rows to forecast.
+#' @param newdata A series (see [fogs_data]) to continue, or `NULL` for the fit's own. It is a whole
+#'   trajectory, with the memory starting at its first row.
+#' @param newxreg The inputs, for a model that has them: one row for each forecast row, after one
+#'   for each row of `newdata` if that is given. Delayed inputs reach the first forecasts from the
+#'   data's last rows.
+#' @param level Number between 0 and 1, the coverage of the intervals.
+#' @param ... Must be empty.
+#' @return A list of class `folti_forecast`. `pred`, `se`, `lower` and `upper` are `n.ahead x n`,
+#'   with the data's names and its time index continued. `time` has the forecasts' times, and
+#'   `history` the data's last rows, as `values` and `time`.
+#' @examples
+#' forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)
+#' forecast$pred
+#' @importFrom stats predict
+#' @export
+predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, level = 0.95, ...) {
+  check_dots_empty(...)
+  model <- check_object(object)
+  steps <- check_count(n.ahead, "n.ahead", 1, limits$horizon)
+  check_limit(4 * steps * length(model$alpha), "values", "values", "Lower `n.ahead`.")
+  level <- check_level(level)
+  threads <- check_threads(model$control$threads)
+  from <- if (is.null(newdata) && !is.null(model$stream)) {
+    forecast_stream(model, steps, newxreg, threads)
+  } else {
+    forecast_series(model, steps, newdata, newxreg, threads)
+  }
+  se <- sqrt(unless_failed(core_forecast_variance(model, noise_root(model), steps, threads)))
+  degrees <- if (is.null(model$channels)) Inf else model$channels$equations - model$channels$parameters
+  margin <- se * rep(stats::qt((1 + level) / 2, pmax(degrees, 1)), each = steps)
+  series <- from$series
+  parts <- list(pred = from$pred, se = se, lower = from$pred - margin, upper = from$pred + margin)
+  # Enough history to plot beside the forecasts.
+  rows <- nrow(series$values)
+  recent <- seq(max(1, rows - max(1000, 4 * steps) + 1), rows)
+  history <- list(
+    values = .subset(series$values, recent, seq_along(model$alpha), drop = FALSE),
+    time = series_time(series, recent)
+  )
+  colnames(history$values) <- series$names
+  time <- future_time(series, steps)
+  structure(
+    c(lapply(parts, future_series, series, time), list(level = level, time = time, history = history)),
+    class = "folti_forecast"
+  )
+}
+
+#' The expected continuation of a series
+#'
+#' @param model A checked model or fit.
+#' @param steps,threads Whole numbers.
+#' @param newdata,newxreg The user's values.
+#' @return A list of `pred` (`steps x n`) and the `series`.
+#' @noRd
+forecast_series <- function(model, steps, newdata, newxreg, threads) {
+  past <- NULL
+  if (!is.null(newdata) && !is.null(model$B) && !is.null(newxreg)) {
+    rows <- NROW(newdata)
+    if (NROW(newxreg) != rows + steps) {
+      abort(
+        "shape", "`newxreg` has ", NROW(newxreg), " rows. With `newdata` it needs ", rows + steps,
+        ": one for each row of `newdata`, then one for each forecast."
+      )
+    }
+    past <- utils::head(newxreg, rows)
+    newxreg <- utils::tail(newxreg, steps)
+  }
+  future <- future_inputs(newxreg, model, steps)
+  data <- model_data(model, newdata, past)
+  last <- length(data$data)
+  series <- data$data[[last]]
+  series$names <- names(model$alpha) %||% series$names
+  result <- core_forecast(model, series$values, data$inputs[[last]], future, threads)
+  list(pred = unless_forecast_failed(result, series), series = series)
+}
+
+#' Check the inputs of the forecast rows
+#'
+#' @param newxreg The user's value.
+#' @param model A checked model.
+#' @param steps Whole number.
+#' @return A double `steps x m` matrix, where `m` may be 0.
+#' @noRd
+future_inputs <- function(newxreg, model, steps) {
+  check_inputs(newxreg, model, steps, "newxreg") %||% matrix(0, steps, 0)
+}
+
+#' Pass on a forecast of the core, or word its failure
+#'
+#' @param result What the core returned.
+#' @param series The series that it continued.
+#' @return `result`.
+#' @noRd
+unless_forecast_failed <- function(result, series) {
+  overflowed <- inherits(result, "fogs_failure") && result$kind == "overflow"
+  unless_failed(result, if (!overflowed) list(series), "newdata")
+}

@@ -1,0 +1,158 @@
+#' Print a model or fit
+#'
+#' One screen, at any number of channels. For a fit it says what was chosen from the data, which
+#' orders lie on a bound, and which have a rival minimum that the data does not rule out at 95%.
+#'
+#' @param x A model or fit.
+#' @param ... Not used.
+#' @return `x`, invisibly.
+#' @examples
+#' print(fogs_fit(cbind(mdeaths, fdeaths)))
+#' @export
+print.folti <- function(x, ...) {
+  model <- check_object(x, "x")
+  n <- length(model$alpha)
+  fit <- inherits(model, "folti_fit")
+  say(if (fit) fit_heading(model) else paste("A fractional-order system of", counted(n, "channel")))
+  cat("\n")
+  table <- cbind(order = format_order(model$alpha), sigma = format_value(model$sigma))
+  if (any(model$mean != 0)) table <- cbind(table, mean = format_value(model$mean, 4))
+  if (any(model$drift != 0)) table <- cbind(table, drift = format_value(model$drift))
+  coupling <- matrix(format_value(model$A), n)
+  colnames(coupling) <- paste0("A[,", seq_len(n), "]")
+  table <- cbind(table, if (n <= 4) coupling else cbind("A[i,i]" = diag(coupling)))
+  print_rows(table, channel_labels(model), 8)
+  cat("\n")
+  notes <- c(structure_notes(model), if (fit) c(choice_notes(model), order_notes(model)))
+  for (note in notes) say(note)
+  invisible(x)
+}
+
+#' The first line about a fit
+#'
+#' @param fit A checked fit.
+#' @return A string.
+#' @noRd
+fit_heading <- function(fit) {
+  paste0(
+    method_name(fit$method, fit$control), " fit of ", counted(length(fit$alpha), "channel"), " to ",
+    counted(sum(fit$rows), "row"), if (length(fit$rows) > 1) paste(" in", length(fit$rows), "trials"),
+    if (!is.null(fit[["stream"]])) " of a stream"
+  )
+}
+
+#' Sentences on what the table of a model leaves out
+#'
+#' @param model A checked model or fit.
+#' @return A character vector.
+#' @noRd
+structure_notes <- function(model) {
+  n <- length(model$alpha)
+  lags <- lag_count(model)
+  chosen <- identical(model$control$lags, "auto")
+  c(
+    if (n > 8) {
+      paste0(
+        "All orders: ", paste(format_order(range(model$alpha)), collapse = " to "), ", median ",
+        format_order(stats::median(model$alpha)), "."
+      )
+    },
+    if (lags > 1 || chosen) {
+      paste0(
+        "Lags: ", lags, if (isTRUE(model$settings$own_lags)) " of each channel's own past",
+        if (chosen) ", chosen by BIC", if (lags > 1) "; see $A_lags", "."
+      )
+    },
+    if (!is.null(model$B)) {
+      paste0(
+        "Inputs: ", if (is.null(colnames(model$B))) ncol(model$B) else enumerate(colnames(model$B), 3),
+        ", acting after a delay of ", counted(model$input_lag, "row"), "; see $B."
+      )
+    }
+  )
+}
+
+#' Sentences on what a fit chose, and found in its data
+#'
+#' @param fit A checked fit.
+#' @return A character vector.
+#' @noRd
+choice_notes <- function(fit) {
+  channels <- fit$channels
+  automatic <- identical(fit$control$shrink, "auto")
+  amount <- if (fit$shrink == Inf) "full, so A is diagonal" else format(fit$shrink)
+  missing <- sum(channels$missing)
+  c(
+    if (length(fit$alpha) > 1 && (automatic || fit$shrink > 0)) {
+      paste0(
+        "Shrinkage of the coupling", if (automatic) ", chosen from the data", ": ",
+        if (fit$shrink == 0) "none" else amount, "."
+      )
+    },
+    if (fit$settings$forget < 1) paste0("Forgetting factor: ", fit$settings$forget, "."),
+    channel_note(fit, channels$start_up, "Start-up level estimated"),
+    channel_note(fit, channels$first_dropped, "First equation left out"),
+    if (missing > 0) {
+      share <- signif(100 * missing / sum(fit$rows) / length(fit$alpha), 2)
+      paste0("Missing: ", counted(missing, "value"), " (", share, "%).")
+    },
+    channel_note(fit, channels$constant, "Constant, so the order means nothing"),
+    channel_note(fit, channels$dependent, "Linearly dependent, so their couplings are not unique")
+  )
+}
+
+#' Sentences on orders that need care
+#'
+#' @param fit A checked fit.
+#' @return A character vector.
+#' @noRd
+order_notes <- function(fit) {
+  rivals <- which(fit$channels$rival_deviance < stats::qchisq(0.95, 1) & !fit$channels$constant)
+  shown <- utils::head(rivals, 3)
+  c(
+    if (fit$settings$commensurate) "The estimated orders share one value.",
+    if (fit$settings$average) "Orders and coefficients are means under the profile likelihood.",
+    channel_note(fit, !is_estimated(fit) & !fit$channels$constant, "Order given"),
+    channel_note(fit, is_on_bound(fit), "Order on a bound of its range"),
+    if (length(rivals) > 0) {
+      labels <- vapply(channel_labels(fit)[shown], enumerate, "")
+      paste0(
+        "A rival order fits about as well: ",
+        toString(paste(format_order(fit$channels$rival[shown]), "for", labels)),
+        if (length(rivals) > 3) paste(" and", length(rivals) - 3, "more"), "."
+      )
+    }
+  )
+}
+
+#' Which orders did a fit estimate?
+#'
+#' @param fit A checked fit.
+#' @return A logical vector.
+#' @noRd
+is_estimated <- function(fit) {
+  fit$settings$range[, 1] < fit$settings$range[, 2] & !fit$channels$constant
+}
+
+#' Which estimated orders lie on a bound?
+#'
+#' @param fit A checked fit.
+#' @return A logical vector.
+#' @noRd
+is_on_bound <- function(fit) {
+  is_estimated(fit) & rowSums(abs(fit$settings$range - fit$alpha) < 1e-4) > 0
+}
+
+#' A sentence that names some channels
+#'
+#' @param model A model.
+#' @param flags Logical vector with a value for each channel.
+#' @param text String.
+#' @return A string, or `NULL` if no flag is set.
+#' @noRd
+channel_note <- function(model, flags, text) {
+  if (any(flags)) {
+    every <- all(flags) && length(flags) > 1
+    paste0(text, ": ", if (every) "all channels" else enumerate(channel_labels(model)[flags], 4), ".")
+  }
+}
