@@ -1,0 +1,88 @@
+#' EEG during mental arithmetic
+#'
+#' Reads the 19 scalp channels of one recording of the paper's data set, at 500 Hz in microvolts.
+#' A file that is not in `dir` is downloaded there (1 to 4 MB), checked against the published
+#' SHA-256 sums, and only then given its name. The option `fogs.eegmat_url` names a mirror.
+#'
+#' The data set is "EEG During Mental Arithmetic Tasks" 1.0.0 on PhysioNet,
+#' <https://physionet.org/content/eegmat/1.0.0/>, under the Open Data Commons Attribution License
+#' 1.0. Cite it when you use it.
+#'
+#' @param subject Whole number from 0 to 35.
+#' @param condition `"task"` or `"rest"`.
+#' @param dir String, the folder of files such as `Subject00_2.edf`. The default is in R's cache.
+#' @param trim Flag: keep only a task's first minute, and drop the constant padding that ends a rest
+#'   file? Many task files jump just after that minute. The paper's figures use `trim = FALSE`.
+#' @return A multivariate `ts` with 19 channels.
+#' @references Zyma I, Tukaev S, Seleznov I, Kiyono K, Popov A, Chernykh M, Shpenkov O (2019).
+#'   Electroencephalograms during mental arithmetic task performance. *Data* 4(1), 14.
+#' @examples
+#' \dontrun{
+#' fogs_fit(eegmat_read(0), lags = 8, lag_type = "own")
+#' }
+#' @export
+eegmat_read <- function(subject, condition = c("task", "rest"),
+                        dir = file.path(tools::R_user_dir("fogs", "cache"), "eegmat"),
+                        trim = TRUE) {
+  subject <- check_count(subject, "subject", 0, 35)
+  task <- check_choice(condition, "condition", c("task", "rest")) == "task"
+  trim <- check_flag(trim, "trim")
+  if (!is.character(dir) || length(dir) != 1 || is.na(dir)) {
+    abort("argument", "`dir` must name one folder, not ", describe(dir), ".")
+  }
+  path <- file.path(dir, sprintf("Subject%02d_%d.edf", subject, 1 + task))
+  if (!file.exists(path)) eegmat_download(path)
+  x <- read_edf(path, 1:19)
+  if (!trim) {
+    return(x)
+  }
+  rate <- stats::frequency(x)
+  rows <- if (task) min(60 * rate, nrow(x)) else rows_before_padding(unclass(x))
+  stats::ts(x[seq_len(rows), , drop = FALSE], 0, frequency = rate)
+}
+
+#' The number of rows before a constant end
+#'
+#' @param x Numeric matrix.
+#' @return A whole number.
+#' @noRd
+rows_before_padding <- function(x) {
+  last <- max(1, which(colSums(t(x) != x[nrow(x), ]) > 0))
+  if (last == nrow(x) - 1) nrow(x) else last
+}
+
+#' Download one file of the data set
+#'
+#' @param path String, where it goes.
+#' @noRd
+eegmat_download <- function(path) {
+  need_package("digest", "Checking a download")
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+  partial <- tempfile("partial", dirname(path))
+  on.exit(unlink(partial))
+  if (!suppressWarnings(file.create(partial))) {
+    abort("file", "Cannot write to the folder ", enumerate(dirname(path)), ". Choose another `dir`.")
+  }
+  source <- getOption("fogs.eegmat_url", "https://physionet.org/files/eegmat/1.0.0")
+  fetch <- function(name) {
+    url <- paste0(sub("/$", "", source), "/", name)
+    failed <- function(condition) {
+      abort(
+        "download", "Cannot download ", url, ": ", conditionMessage(condition), ". If you are ",
+        "offline, put ", basename(path), " in ", enumerate(dirname(path)), " by other means."
+      )
+    }
+    problem <- tryCatch(
+      utils::download.file(url, partial, mode = "wb", quiet = TRUE),
+      error = identity, warning = identity
+    )
+    if (inherits(problem, "condition")) failed(problem)
+    partial
+  }
+  sums <- readLines(fetch("SHA256SUMS.txt"), warn = FALSE)
+  found <- digest::digest(file = fetch(basename(path)), algo = "sha256")
+  if (!any(startsWith(sums, found) & endsWith(sums, basename(path)))) {
+    abort("download", basename(path), " arrived with a wrong checksum and was not kept. Try again.")
+  }
+  file.rename(partial, path)
+}
