@@ -1,0 +1,39 @@
+#' A random model, as in the paper's synthetic study
+#'
+#' The orders and the eigenvalues of `A` are uniform on their ranges, and `A` is symmetric with
+#' uniformly random eigenvectors. The draw obeys [set.seed()].
+#'
+#' A positive eigenvalue makes a system with positive orders unstable, so the paper's literal draw
+#' (`stable = FALSE`) is stable a quarter of the time at two channels, and almost never at ten.
+#'
+#' @param n Whole number of channels.
+#' @param orders,eigenvalues Two numbers each: the ranges.
+#' @param stable Flag: keep to the negative part of `eigenvalues`, and draw until the system is
+#'   stable?
+#' @param ... Other arguments of [folti()], such as `sigma`.
+#' @return A model.
+#' @examples
+#' set.seed(1)
+#' folti_random(3)
+#' @export
+folti_random <- function(n, orders = c(0.1, 0.5), eigenvalues = c(-0.5, 0.5), stable = TRUE, ...) {
+  n <- check_count(n, "n", 1, limits$channels)
+  orders <- check_ends(check_numbers(orders, "orders", -2, 2, 2), "orders")
+  spectrum <- check_ends(check_numbers(eigenvalues, "eigenvalues", -1e6, 1e6, 2), "eigenvalues")
+  if (check_flag(stable, "stable") && spectrum[1] < 0) spectrum[2] <- min(spectrum[2], 0)
+  for (attempt in 1:50) {
+    alpha <- stats::runif(n, orders[1], orders[2])
+    values <- stats::runif(n, spectrum[1], spectrum[2])
+    vectors <- qr.Q(qr(standard_noise(n, n)))
+    model <- folti(alpha, vectors %*% (values * t(vectors)), ...)
+    # Then the real part of (1 - z)^alpha / z - A is positive definite on the unit circle.
+    plainly <- all(alpha >= 0 & alpha <= 1 & values < 0 & values > -1) && is.null(model$A_lags)
+    if (!stable || plainly || folti_stability(model)$stable) {
+      return(model)
+    }
+  }
+  abort(
+    "unstable", "No stable system was found in 50 draws. Move `eigenvalues` into -1 to 0, or set ",
+    "`stable = FALSE`."
+  )
+}

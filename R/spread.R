@@ -1,0 +1,37 @@
+#' Run tasks under the user's future plan, with progress
+#'
+#' Without a plan, the tasks run here. Workers take one thread each.
+#'
+#' @param items List or vector, one element for each task.
+#' @param task Function of an item and `...`. Its environment goes to the workers.
+#' @param ... Passed to `task`.
+#' @param random Flag: give each task its own seed, drawn here, so that no plan changes a result?
+#' @return A list of the results.
+#' @noRd
+spread <- function(items, task, ..., random = FALSE) {
+  seeds <- if (random) sample.int(.Machine$integer.max, length(items))
+  jobs <- lapply(seq_along(items), function(k) list(item = items[[k]], seed = seeds[k]))
+  how <- list(task = task, arguments = list(...), generator = RNGkind())
+  if (isNamespaceLoaded("progressr")) how$tick <- progressr::progressor(length(jobs))
+  if (!isNamespaceLoaded("future") || inherits(future::plan(), "sequential")) {
+    return(lapply(jobs, run_job, how))
+  }
+  need_package("future.apply", "Running under a future plan")
+  how$options <- list(fogs.threads = 1L)
+  future.apply::future_lapply(jobs, run_job, how, future.seed = NULL)
+}
+
+#' Run one task
+#'
+#' @param job List of the `item` and its `seed`, or `NULL`.
+#' @param how List of `task`, `arguments`, `generator`, and perhaps `tick` and `options`.
+#' @return The task's result.
+#' @noRd
+run_job <- function(job, how) {
+  before <- options(as.list(how$options))
+  on.exit(options(before))
+  run <- function() do.call(how$task, c(list(job$item), how$arguments), quote = TRUE)
+  result <- if (is.null(job$seed)) run() else with_seed(job$seed, list(run()), how$generator)[[1]]
+  if (!is.null(how$tick)) how$tick()
+  result
+}

@@ -1,0 +1,184 @@
+#' Fit chunk by chunk
+#'
+#' A stream keeps the moments of all the rows that it has been given, in a state of fixed size. Use
+#' it for recordings larger than memory and for live data. `fogs_fit(stream)` can be called at any
+#' time, and its fit forecasts from the latest row.
+#'
+#' Chunks of any size, down to one row, give the fit of all the rows at once. The one exception is
+#' the noise correlation `cor`, which comes from the last 2,048 to 4,096 rows. `fogs_fit(stream)`
+#' may change `grid`, `shrink`, `ridge`, `alpha`, `commensurate`, `estimate` and `prior`, and
+#' narrow `range`. The other settings shape the moments and are fixed.
+#'
+#' `update()` returns a new stream and never changes the old one, so a refused chunk costs nothing.
+#' A stream is plain R data, and survives [saveRDS()]. Its state grows only once for each channel
+#' that has a missing value. A hole in a time index is judged from the last 256 rows.
+#'
+#' @inheritParams fogs_fit
+#' @param ... Settings of [fogs_control()]. With `forget`, the fit follows a drifting system.
+#' @param channels Whole number of channels or character vector of their names. `NULL` takes them
+#'   from the first chunk.
+#' @param object,x A stream.
+#' @param rows The next rows: a series as in [fogs_data]. A bare vector is one row, or, in a stream
+#'   of one channel, several.
+#' @param xreg Inputs with one row for each of `rows`, in every chunk or in none.
+#' @return A list of class `fogs_stream`. Its field `rows` counts the rows so far.
+#' @examples
+#' x <- log(EuStockMarkets)
+#' stream <- fogs_stream()
+#' for (first in seq(1, 1801, 60)) stream <- update(stream, x[first + 0:59, ])
+#' stream
+#' all.equal(fogs_fit(stream)$A, fogs_fit(x)$A, tolerance = 1e-4)
+#' @export
+fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
+  named <- is.character(channels) && length(channels) > 0
+  n <- if (named) length(channels) else channels
+  stream <- list(
+    control = fogs_control(preset, ...), rows = 0,
+    channels = if (!is.null(n)) check_count(n, "channels", 1, limits$channels),
+    names = if (named) distinct_names(channels), format = format_version
+  )
+  structure(stream, class = "fogs_stream")
+}
+
+# A stream holds its last rows as they came: at least `stream_step` that its moments have not taken,
+# which shrinkage may hold out, and before them `stream_context`, for lags and gaps.
+stream_step <- 2048
+stream_context <- 512
+
+#' @rdname fogs_stream
+#' @export
+update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
+  check_dots_empty(...)
+  stream <- check_stream(object, "object")
+  if (length(dim(rows)) == 2 && nrow(rows) == 0) {
+    return(object)
+  }
+  chunk <- as_chunk(stream, rows, xreg)
+  if (nrow(chunk$values) == 0) {
+    return(object)
+  }
+  total <- stream$rows + nrow(chunk$values)
+  check_limit(total, "stream_rows", "rows in the stream", "Start a new stream.")
+  if (stream$rows == 0) stream <- open_stream(stream, chunk)
+  stream$missing <- stream$missing + chunk$missing
+  stream$rows <- total
+  stream$frame$calendar <- chunk$frame$calendar
+  added <- stream$filled + seq_len(nrow(chunk$values))
+  stream$filled <- stream$filled + length(added)
+  for (part in intersect(c("values", "inputs", "time"), names(stream))) {
+    if (stream$filled <= nrow(stream[[part]])) {
+      stream[[part]][added, ] <- chunk[[part]]
+    } else {
+      stream[[part]] <- stack_rows(stream[[part]], added[1] - 1, chunk[[part]])
+    }
+  }
+  end <- (total %/% stream_step - 1) * stream_step - stream$offset
+  if (end > stream$begin) absorb_rows(stream, end) else stream
+}
+
+#' Give a stream its state, once the first chunk shows its shape
+#'
+#' @param stream A stream without rows.
+#' @param chunk A result of `as_chunk()`.
+#' @return A stream.
+#' @noRd
+open_stream <- function(stream, chunk) {
+  n <- ncol(chunk$values)
+  names <- stream[["names"]] %||% chunk$names
+  settings <- core_settings(stream$control, n, names, ncol(chunk$inputs) %||% 0L, Inf)
+  buffer <- function(part) {
+    if (!is.null(part)) matrix(0, stream_context + 2 * stream_step, NCOL(part))
+  }
+  frame <- chunk$frame
+  frame$attributes <- frame$attributes[intersect(c("tsp", "class"), names(frame$attributes))]
+  opened <- list(
+    channels = n, names = names, input_names = colnames(chunk$inputs), settings = settings,
+    state = unless_failed(core_stream_start(settings, limits$stream_rows)),
+    values = buffer(chunk$values), inputs = buffer(chunk$inputs), time = buffer(chunk$time),
+    clock = chunk$time[0], frame = frame[c("kind", "attributes")], skipped = chunk$skipped,
+    before = rep(NA_real_, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
+  )
+  utils::modifyList(stream, opened)
+}
+
+#' The first rows of a buffer, then a chunk
+#'
+#' @param buffer Double matrix.
+#' @param count Whole number of its rows to keep.
+#' @param chunk Double matrix or vector of times.
+#' @return A double matrix.
+#' @noRd
+stack_rows <- function(buffer, count, chunk) {
+  chunk <- unclass(chunk)
+  if (!is.matrix(chunk)) chunk <- matrix(chunk)
+  rbind(buffer[seq_len(count), , drop = FALSE], chunk, deparse.level = 0)
+}
+
+#' Move rows from a stream's buffer into its moments
+#'
+#' @param stream A stream.
+#' @param end Whole number, the last row of the buffer to move.
+#' @return A stream whose buffer has its usual size.
+#' @noRd
+absorb_rows <- function(stream, end) {
+  threads <- check_threads(stream$control$threads)
+  stream$state <- unless_failed(core_stream_absorb(stream, end, threads), list(stream), "rows")
+  dropped <- end - stream_context
+  last <- stream$values[dropped, ]
+  for (i in which(is.na(last))) {
+    earlier <- c(stream$before[i], stream$values[seq_len(dropped), i])
+    last[i] <- earlier[max(1, which(!is.na(earlier)))]
+  }
+  stream$before <- unname(last)
+  kept <- pmin(dropped + seq_len(stream_context + 2 * stream_step), stream$filled)
+  for (part in intersect(c("values", "inputs", "time"), names(stream))) {
+    stream[[part]] <- unname(stream[[part]][kept, , drop = FALSE])
+  }
+  stream$offset <- stream$offset + dropped
+  stream$filled <- stream$filled - dropped
+  stream$begin <- stream_context
+  stream
+}
+
+#' @rdname fogs_stream
+#' @export
+print.fogs_stream <- function(x, ...) {
+  stream <- check_stream(x, "x")
+  forget <- stream$control$forget
+  say(
+    "A stream for ", method_name("gs", stream$control), " with ", counted(stream$rows, "row"),
+    if (stream$rows > 0) paste(" of", counted(stream$channels, "channel")),
+    if (forget < 1) paste0(", remembering about ", format_count(1 / (1 - forget)))
+  )
+  invisible(x)
+}
+
+#' Check a stream on entry
+#'
+#' @param stream The user's value.
+#' @param arg String, the argument's name.
+#' @return `stream`. The core checks its state.
+#' @noRd
+check_stream <- function(stream, arg) {
+  check_stored(stream, arg, "fogs_stream", "a stream from fogs_stream()")
+  is_count <- function(field) is_amount(stream[[field]]) && stream[[field]] %% 1 == 0
+  check_intact(arg, c(rows = is_count("rows"), control = is_control(stream[["control"]])))
+  if (stream$rows > 0 || !is.null(stream[["state"]])) {
+    counts <- vapply(c("channels", "filled", "offset", "begin", "skipped"), is_count, NA)
+    check_intact(arg, c(counts, vapply(
+      c(state = "state", settings = "settings", frame = "frame"),
+      function(field) is.list(stream[[field]]), NA
+    )))
+    holds <- function(part, width) {
+      identical(dim(stream[[part]]), as.integer(c(stream_context + 2 * stream_step, width)))
+    }
+    check_intact(arg, c(
+      values = holds("values", stream$channels) && stream$filled <= nrow(stream$values),
+      inputs = isTRUE(stream$settings$inputs == 0) || holds("inputs", stream$settings$inputs),
+      time = is.null(stream[["clock"]]) || holds("time", 1),
+      rows = stream$rows == stream$offset + stream$filled,
+      missing = is.double(stream[["missing"]]) && length(stream$missing) == stream$channels
+    ))
+  }
+  stream
+}

@@ -1,0 +1,184 @@
+#' Fit sliding windows of one recording or many
+#'
+#' Fits each window on its first rows, and scores one-step predictions on those and on the rest,
+#' with the memory starting at the window's first row. A window that cannot be fitted is marked with
+#' its reason and costs no other.
+#'
+#' Several recordings are spread over the workers of the user's [future::plan()], each with one
+#' thread, and report progress through the progressr package. Results do not depend on the plan.
+#'
+#' @param x A series (see [fogs_data]), a list of them, or a character vector of files. Workers read
+#'   their own files.
+#' @param width,stride Whole numbers: the rows in a window, and between the starts of two.
+#' @param train Number above 0 and at most 1. The first `round(train * width)` rows are fitted.
+#' @param method `"gs"` for [fogs_fit()], `"bs"` for [fobs_fit()] or `"wt"` for [fowt_fit()].
+#' @param ... Settings of that function, such as `preset`.
+#' @param channels Character vector of names or numeric vector of positions, or `NULL` for all.
+#' @param read Function from a file's path to a series. `NULL` means [read_edf()].
+#' @param xreg Inputs as in [fogs_fit()], with a list of them for a list of recordings.
+#' @return A list of class `fogs_windows`, with the windows of all recordings in order.
+#'
+#'   | Field | Meaning |
+#'   |---|---|
+#'   | `alpha`, `sigma` | `windows x n` matrices |
+#'   | `A` | An `n x n x windows` array |
+#'   | `nmse` | A data frame: `recording`, `start` row, and the [fogs_nmse()] in `train` and `test` |
+#'   | `nmse$last_value` | That of repeating the last value, on the test rows if there are any |
+#'   | `time`, `shrink` | The time of each window's first row, and its shrinkage |
+#'   | `reason` | Why a window has no fit, or `NA` |
+#' @seealso [as.data.frame.fogs_windows()] for a table of features, and for `plot()`.
+#' @examples
+#' windows <- fogs_windows(log(EuStockMarkets), width = 300, stride = 100, train = 0.8)
+#' windows
+#' plot(windows)
+#' @export
+fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "bs", "wt"), ...,
+                         channels = NULL, read = NULL, xreg = NULL) {
+  width <- check_count(width, "width", 2)
+  shape <- c(
+    width = width, stride = check_count(stride, "stride"),
+    train = max(1, round(check_numbers(train, "train", 0, 1) * width))
+  )
+  method <- check_choice(method, "method", c("gs", "bs", "wt"))
+  control <- method_control(method, ...)
+  if (!is.null(read)) check_function(read, "read")
+  recordings <- as_recordings(x, xreg)
+  parts <- spread(recordings, recording_windows, shape, control, channels, read)
+  counts <- vapply(parts, function(part) length(part$start), 0)
+  labels <- names(recordings) %||% seq_along(recordings)
+  if (any(counts == 0)) {
+    (if (all(counts == 0)) abort else warn)(
+      "windows", "Recording ", enumerate(labels[counts == 0]), " has fewer rows than `width`, ",
+      width, ", and so no window. Lower `width`."
+    )
+  }
+  windows <- stack_windows(parts[counts > 0], labels[counts > 0])
+  structure(
+    c(windows, list(shape = shape, method = method, control = control, format = format_version)),
+    class = "fogs_windows"
+  )
+}
+
+#' The user's recordings, each with its inputs
+#'
+#' @param x,xreg As in `fogs_windows()`.
+#' @return A list of lists of `x`, `xreg` and `arg`, named by the recordings if they have names.
+#' @noRd
+as_recordings <- function(x, xreg) {
+  files <- is.character(x) && is.null(dim(x))
+  if (files && is.null(names(x))) {
+    names(x) <- if (anyDuplicated(basename(x))) x else tools::file_path_sans_ext(basename(x))
+  }
+  parts <- split_trials(if (files) unname(as.list(x)) else x, "x") %||% list(x)
+  labels <- if (files) names(x) else names(parts)
+  recordings <- Map(function(part, inputs, k) {
+    list(x = part, xreg = inputs, arg = if (length(parts) > 1) paste0("x[[", k, "]]") else "x")
+  }, parts, inputs_by_trial(xreg, length(parts), "xreg"), seq_along(parts))
+  stats::setNames(recordings, distinct_names(labels, ""))
+}
+
+#' Fit the windows of one recording
+#'
+#' @param recording An element of the result of `as_recordings()`.
+#' @param shape Numeric vector of `width`, `stride` and `train` rows.
+#' @param control A result of `method_control()`.
+#' @param channels,read As in `fogs_windows()`.
+#' @return The core's result, with `names`, `start`, `time` and `reason`.
+#' @noRd
+recording_windows <- function(recording, shape, control, channels, read) {
+  x <- recording$x
+  if (is.character(x) && length(x) == 1) {
+    x <- if (is.null(read)) read_edf(x, channels) else read(x)
+    if (is.null(read)) channels <- NULL
+  }
+  series <- as_series(x, recording$arg, if (is.character(channels)) channels)
+  if (!is.null(channels)) {
+    wanted <- check_channels(channels, series$names %||% paste0("x", seq_len(ncol(series$values))))
+    series$values <- .subset(series$values, seq_len(nrow(series$values)), wanted, drop = FALSE)
+    series["names"] <- list(series$names[wanted])
+  }
+  inputs <- as_trial_inputs(recording$xreg, list(series), "xreg")[[1]]
+  n <- ncol(series$values)
+  settings <- core_settings(control, n, series$names, ncol(inputs) %||% 0L, shape[["train"]])
+  count <- max(0, (nrow(series$values) - shape[["width"]]) %/% shape[["stride"]] + 1)
+  check_limit(count * n^2, "values", "values", "Raise `stride`, or take fewer channels.")
+  threads <- check_threads(control$threads)
+  result <- unless_failed(core_windows(series$values, inputs, shape, settings, threads))
+  first <- 1 + shape[["stride"]] * (seq_len(count) - 1)
+  reason <- vapply(result$failures, function(failure) {
+    if (is.null(failure)) NA_character_ else failure_message(failure, list(series), "window")
+  }, "")
+  c(result, list(
+    names = series$names, start = first + dropped_rows(series), time = series_time(series, first),
+    reason = reason
+  ))
+}
+
+#' Stack the windows of several recordings
+#'
+#' @param parts List of results of `recording_windows()`.
+#' @param labels Vector that names the recordings.
+#' @return A list with the fields of `fogs_windows()`.
+#' @noRd
+stack_windows <- function(parts, labels) {
+  channels <- parts[[1]][["names"]]
+  n <- nrow(parts[[1]]$alpha)
+  parts <- Map(function(part, label) {
+    named <- !is.null(channels) && !is.null(part[["names"]])
+    order <- if (named) match(channels, part$names) else seq_len(n)
+    if (nrow(part$alpha) != n || anyNA(order)) {
+      abort(
+        "channel", "Recording ", enumerate(label), " has other channels than the first. Choose ",
+        "common ones with `channels`."
+      )
+    }
+    part$alpha <- part$alpha[order, ]
+    part$sigma <- part$sigma[order, ]
+    if (is.unsorted(order)) part$A <- part$A[outer(order, n * (order - 1), "+"), ]
+    part
+  }, parts, labels)
+  joined <- function(field) {
+    values <- unlist(lapply(parts, `[[`, field), use.names = FALSE)
+    if (anyNA(values)) replace(values, is.na(values), NA) else values
+  }
+  by_window <- function(field) {
+    matrix(joined(field), ncol = n, byrow = TRUE, dimnames = list(NULL, channels))
+  }
+  scores <- matrix(joined("nmse"), 3)
+  list(
+    alpha = by_window("alpha"), sigma = by_window("sigma"),
+    A = array(joined("A"), c(n, n, ncol(scores)), list(channels, channels, NULL)),
+    nmse = data.frame(
+      recording = rep(labels, lengths(lapply(parts, `[[`, "start"))), start = joined("start"),
+      train = scores[1, ], test = scores[2, ], last_value = scores[3, ]
+    ),
+    time = like_time(joined("time"), parts[[1]]$time), shrink = joined("shrink"),
+    reason = joined("reason")
+  )
+}
+
+#' Normalised mean squared error
+#'
+#' The paper's measure: the sum of squared errors over the sum of squared observed values, over all
+#' channels and the rows where both are known. Nothing is centred, so an offset makes it small.
+#'
+#' @param observed,predicted Series of the same shape: see [fogs_data].
+#' @return A number, `NaN` if no known value differs from zero and none is missed.
+#' @examples
+#' x <- scale(Nile)
+#' fogs_nmse(x, fitted(fogs_fit(x)))
+#' @export
+fogs_nmse <- function(observed, predicted) {
+  truth <- as_table(observed, "observed")
+  guess <- as_table(predicted, "predicted", truth$names)$values
+  if (!identical(dim(guess), dim(truth$values))) {
+    abort(
+      "shape", "`predicted` is ", paste(dim(guess), collapse = " x "), ", but `observed` is ",
+      paste(dim(truth$values), collapse = " x "), ". Give both the same rows and channels."
+    )
+  }
+  known <- !is.na(truth$values) & !is.na(guess)
+  values <- as.vector(truth$values)[known]
+  size <- max(check_numbers(c(0, abs(values)), "observed", lengths = NULL), .Machine$double.xmin)
+  sum(((as.vector(guess)[known] - values) / size)^2) / sum((values / size)^2)
+}

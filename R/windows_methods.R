@@ -1,0 +1,118 @@
+#' Print, plot and tabulate windowed fits
+#'
+#' @param x A result of [fogs_windows()].
+#' @param row.names,optional Not used.
+#' @param features Character vector of the fields to make columns of: any of `"alpha"`, `"sigma"`,
+#'   `"diagonal"` for the diagonal of `A`, and `"A"`.
+#' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
+#'   recording, or by window for a single recording.
+#' @param ... Not used.
+#' @return `as.data.frame()`: a row for each window, with the columns of `x$nmse` and then the
+#'   features, under syntactic names such as `alpha_Fp1` and `A_to_from`. The others return `x`.
+#' @examples
+#' windows <- fogs_windows(log(EuStockMarkets), width = 300)
+#' as.data.frame(windows, features = c("alpha", "sigma"))
+#' @export
+as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ...,
+                                       features = c("alpha", "A")) {
+  check_windows(x)
+  features <- check_choices(features, "features", c("alpha", "sigma", "diagonal", "A"))
+  channels <- window_labels(x)
+  n <- length(channels)
+  coupling <- t(matrix(x$A, n^2))
+  columns <- lapply(features, function(feature) {
+    values <- switch(feature,
+      A = coupling,
+      diagonal = coupling[, seq(1, n^2, n + 1), drop = FALSE],
+      x[[feature]]
+    )
+    ends <- if (feature == "A") outer(channels, channels, paste, sep = "_") else channels
+    colnames(values) <- paste(feature, ends, sep = "_")
+    values
+  })
+  data.frame(x$nmse, do.call(cbind, columns))
+}
+
+#' @rdname as.data.frame.fogs_windows
+#' @export
+print.fogs_windows <- function(x, ...) {
+  check_windows(x)
+  scores <- x$nmse
+  say(
+    method_name(x$method, x$control), " on ", counted(nrow(scores), "window"), " of ",
+    format_count(x$shape[["width"]]), " rows (", format_count(x$shape[["train"]]), " fitted), in ",
+    counted(length(unique(scores$recording)), "recording"), " of ", counted(ncol(x$alpha), "channel")
+  )
+  failed <- !is.na(x$reason)
+  if (!all(failed)) {
+    quartiles <- stats::quantile(x$alpha, 1:3 / 4, na.rm = TRUE)
+    say("Quartiles of the orders: ", toString(format_order(quartiles)))
+    means <- colMeans(scores[c("train", "test", "last_value")], na.rm = TRUE)
+    names(means) <- c("in training", "in test", "for the last value")
+    means <- means[!is.na(means)]
+    if (length(means) > 0) say("Mean NMSE: ", toString(paste(signif(means, 3), names(means))))
+  }
+  if (any(failed)) {
+    say(counted(sum(failed), "window"), " without a fit; see $reason. First: ", x$reason[failed][1])
+  }
+  invisible(x)
+}
+
+#' @rdname as.data.frame.fogs_windows
+#' @export
+plot.fogs_windows <- function(x, which = c("orders", "errors"), ...) {
+  check_windows(x)
+  which <- check_choices(which, "which", c("orders", "errors"))
+  single <- length(unique(x$nmse$recording)) == 1
+  with_panels(length(which), columns = 1, {
+    if ("orders" %in% which) {
+      heat_map(
+        t(x$alpha), window_labels(x), NULL, "Orders", range(x$control$range, x$alpha, na.rm = TRUE),
+        xlab = "Window"
+      )
+    }
+    if ("errors" %in% which) plot_window_errors(x, single)
+  })
+  invisible(x)
+}
+
+#' Plot NMSE by recording or by time
+#'
+#' @param x A checked result of `fogs_windows()`.
+#' @param single Flag: is there one recording?
+#' @noRd
+plot_window_errors <- function(x, single) {
+  scores <- as.matrix(x$nmse[c("train", "test", "last_value")])
+  recording <- factor(x$nmse$recording, unique(x$nmse$recording))
+  if (!single) scores <- apply(scores, 2, tapply, recording, mean, na.rm = TRUE)
+  scores[!is.finite(scores) | scores <= 0] <- NA
+  colnames(scores) <- c("training", "test", "last value")
+  plot_curves(
+    if (single) x$time else seq_len(nlevels(recording)), scores,
+    log = "y", type = if (single) "l" else "p", xlab = if (single) "Time" else "Recording",
+    ylab = "NMSE", main = "One-step errors", ticks = if (!single) levels(recording)
+  )
+}
+
+#' Names to show for the channels of windowed fits
+#'
+#' @param x A result of `fogs_windows()`.
+#' @return A character vector.
+#' @noRd
+window_labels <- function(x) colnames(x$alpha) %||% paste0("x", seq_len(ncol(x$alpha)))
+
+#' Check windowed fits on entry
+#'
+#' @param x The user's value.
+#' @noRd
+check_windows <- function(x) {
+  check_stored(x, "x", "fogs_windows", "a result of fogs_windows()")
+  shape <- c(NROW(x[["nmse"]]), NCOL(x[["alpha"]]))
+  check_intact("x", c(
+    nmse = all(c("recording", "train", "test", "last_value") %in% names(x[["nmse"]])),
+    alpha = identical(dim(x[["alpha"]]), shape), sigma = identical(dim(x[["sigma"]]), shape),
+    A = identical(dim(x[["A"]]), shape[c(2, 2, 1)]), time = length(x[["time"]]) == shape[1],
+    reason = length(x[["reason"]]) == shape[1], shape = length(x[["shape"]]) == 3,
+    control = is.list(x[["control"]]), method = isTRUE(x[["method"]] %in% c("gs", "bs", "wt"))
+  ))
+}
