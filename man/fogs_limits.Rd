@@ -14,9 +14,11 @@ Requests past these limits are refused before anything is allocated.
    Regressors in one equation (channels times lags, plus inputs) \tab 2,048 \cr
    Grid points for one order \tab 100,000 \cr
    Forecast and impulse-response horizon \tab 1,000,000 \cr
+   Last lag of an autocovariance \tab 10,000 \cr
    Values in one result, such as a simulation or an impulse response \tab 1e9 (8 GB) \cr
    Rows of a stream \tab 1e10 \cr
    Size of a channel's largest value in a fit, unless it is zero \tab 1e-100 to 1e100 \cr
+   Replicates of a study, test or bootstrap \tab 1,000,000 \cr
    Threads \tab 256 \cr
 }
 }

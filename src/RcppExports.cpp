@@ -11,6 +11,120 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_fit
+SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit(values, inputs, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_windows
+SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_windows(SEXP valuesSEXP, SEXP inputsSEXP, SEXP shapeSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_windows(values, inputs, shape, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_start
+SEXP core_stream_start(const Rcpp::List& settings, double horizon);
+RcppExport SEXP _fogs_core_stream_start(SEXP settingsSEXP, SEXP horizonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_start(settings, horizon));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_check
+SEXP core_stream_check(SEXP values, SEXP inputs);
+RcppExport SEXP _fogs_core_stream_check(SEXP valuesSEXP, SEXP inputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_check(values, inputs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_absorb
+SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads);
+RcppExport SEXP _fogs_core_stream_absorb(SEXP storedSEXP, SEXP endSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< double >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_absorb(stored, end, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_fit
+SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_stream_fit(SEXP storedSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_fit(stored, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_one_step
+SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool predictions, int threads);
+RcppExport SEXP _fogs_core_one_step(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP predictionsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< bool >::type predictions(predictionsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_one_step(fields, values, inputs, predictions, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_forecast
+SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads);
+RcppExport SEXP _fogs_core_forecast(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_forecast(fields, values, inputs, future, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_forecast
+SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SEXP future, int threads);
+RcppExport SEXP _fogs_core_stream_forecast(SEXP fieldsSEXP, SEXP storedSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_forecast(fields, stored, future, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_coefficients
 SEXP core_coefficients(const Rcpp::NumericVector& alpha, int count);
 RcppExport SEXP _fogs_core_coefficients(SEXP alphaSEXP, SEXP countSEXP) {
@@ -104,8 +218,103 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_profile
+SEXP core_profile(const Rcpp::List& stored, SEXP orders, int threads);
+RcppExport SEXP _fogs_core_profile(SEXP storedSEXP, SEXP ordersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type orders(ordersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_profile(stored, orders, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_level_sets
+SEXP core_level_sets(const Rcpp::List& stored, const Rcpp::List& settings, SEXP ratios, int threads);
+RcppExport SEXP _fogs_core_level_sets(SEXP storedSEXP, SEXP settingsSEXP, SEXP ratiosSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ratios(ratiosSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_level_sets(stored, settings, ratios, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_regressions
+SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int threads);
+RcppExport SEXP _fogs_core_regressions(SEXP storedSEXP, SEXP ordersSEXP, SEXP fullSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type orders(ordersSEXP);
+    Rcpp::traits::input_parameter< bool >::type full(fullSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_regressions(stored, orders, full, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stability
+SEXP core_stability(const Rcpp::List& model);
+RcppExport SEXP _fogs_core_stability(SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stability(model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_spectrum
+SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads);
+RcppExport SEXP _fogs_core_spectrum(SEXP modelSEXP, SEXP rootSEXP, SEXP frequenciesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_spectrum(model, root, frequencies, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_autocovariance
+SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores);
+RcppExport SEXP _fogs_core_autocovariance(SEXP modelSEXP, SEXP rootSEXP, SEXP last_lagSEXP, SEXP scoresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< int >::type last_lag(last_lagSEXP);
+    Rcpp::traits::input_parameter< bool >::type scores(scoresSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_autocovariance(model, root, last_lag, scores));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_lagged_products
+SEXP core_lagged_products(SEXP values, int last_lag, int threads);
+RcppExport SEXP _fogs_core_lagged_products(SEXP valuesSEXP, SEXP last_lagSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type last_lag(last_lagSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_lagged_products(values, last_lag, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 4},
+    {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 5},
+    {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
+    {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
+    {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 3},
+    {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 3},
+    {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 5},
+    {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 5},
+    {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
     {"_fogs_core_coefficients", (DL_FUNC) &_fogs_core_coefficients, 2},
     {"_fogs_core_memory_modes", (DL_FUNC) &_fogs_core_memory_modes, 3},
     {"_fogs_core_difference", (DL_FUNC) &_fogs_core_difference, 3},
@@ -114,6 +323,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 4},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
+    {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
+    {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},
+    {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
+    {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
+    {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
+    {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},
+    {"_fogs_core_lagged_products", (DL_FUNC) &_fogs_core_lagged_products, 3},
     {NULL, NULL, 0}
 };
 

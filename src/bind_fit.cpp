@@ -1,4 +1,4 @@
-// Bindings for fits, streams, windows and profiles.
+// Bindings for fits, streams, windows and predictions.
 #include "core/forecast.h"
 #include "core/windows.h"
 #include "stored.h"
@@ -55,13 +55,6 @@ Recording recording_for(const Model& model, SEXP values, SEXP inputs) {
   return {x, u};
 }
 
-Penalty as_penalty(const Rcpp::List& penalty, const Design& design) {
-  Penalty result{count_in(penalty, "lags", 1, design.lags), number_in(penalty, "ridge"),
-                 as_vector(field(penalty, "shrinkage")), number_in(penalty, "prior") != 0};
-  require_intact(!result.shrinks() || result.shrinkage.size() == design.channels);
-  return result;
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -113,17 +106,12 @@ SEXP core_stream_start(const Rcpp::List& settings, double horizon) {
   });
 }
 
-// Scans a chunk, and counts each channel's missing values.
+// Scans a chunk for values that no fit could take.
 // [[Rcpp::export(rng = false)]]
 SEXP core_stream_check(SEXP values, SEXP inputs) {
   return with_workers(1, [&](Workers&) {
-    const Recording chunk(as_source(values), as_source(inputs));
-    check_magnitudes(chunk, false);
-    Vector missing(static_cast<Index>(chunk.channels.size()));
-    for (Index i = 0; i < missing.size(); ++i) {
-      missing[i] = static_cast<double>(chunk.channels[i].missing());
-    }
-    return to_r(missing);
+    check_magnitudes({as_source(values), as_source(inputs)}, false);
+    return R_NilValue;
   });
 }
 
@@ -196,60 +184,3 @@ SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SE
   });
 }
 
-// The loss and the objective at the orders in each channel's column of `orders`.
-// [[Rcpp::export(rng = false)]]
-SEXP core_profile(const Rcpp::List& stored, const Rcpp::List& penalty, SEXP orders, int threads) {
-  return with_workers(threads, [&](Workers& workers) {
-    const Moments moments = as_moments(stored);
-    const Interpolant interpolant = as_interpolant(stored);
-    const Matrix alpha = as_matrix(orders);
-    require_intact(alpha.cols() == moments.design.channels);
-    Matrix loss = alpha;
-    Matrix objective = alpha;
-    for_each_row(moments, as_penalty(penalty, moments.design), workers, [&](Index i, const Row& row) {
-      const std::vector<Point> points = row.profile(interpolant.at(alpha.col(i)));
-      for (Index g = 0; g < alpha.rows(); ++g) {
-        loss(g, i) = points[g].loss;
-        objective(g, i) = points[g].objective;
-      }
-    });
-    return Fields().add("loss", loss).add("objective", objective).list();
-  });
-}
-
-// Each channel's regression at those orders, and its covariance at the first of them.
-// [[Rcpp::export(rng = false)]]
-SEXP core_regressions(const Rcpp::List& stored, const Rcpp::List& penalty, SEXP orders, bool full,
-                      int threads) {
-  return with_workers(threads, [&](Workers& workers) {
-    const Moments moments = as_moments(stored);
-    const Interpolant interpolant = as_interpolant(stored);
-    const Penalty charges = as_penalty(penalty, moments.design);
-    const Matrix alpha = as_matrix(orders);
-    const Index n = moments.design.channels;
-    require_intact(alpha.cols() == n && alpha.rows() > 0);
-    const Index size = n * charges.lags + moments.design.inputs;
-    Matrix coefficients(size, alpha.size());
-    Matrix covariance(size, full ? size * n : n);
-    Matrix squares = alpha;
-    Matrix parameters = alpha;
-    for_each_row(moments, charges, workers, [&](Index i, const Row& row) {
-      const Matrix weights = interpolant.at(alpha.col(i));
-      for (Index g = 0; g < alpha.rows(); ++g) {
-        const RowSolution solution = row.solve(weights.col(g), weights.col(g), Vector::Ones(1));
-        coefficients.col(i * alpha.rows() + g) = solution.coefficients.head(size);
-        squares(g, i) = solution.residual_squares;
-        parameters(g, i) = solution.parameters;
-      }
-      const Matrix root = row.covariance_root(weights.col(0)).topRows(size).transpose();
-      if (full) covariance.middleCols(i * size, size) = cross(root, root);
-      if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
-    });
-    return Fields()
-        .add("coefficients", coefficients)
-        .add("covariance", covariance)
-        .add("rss", squares)
-        .add("parameters", parameters)
-        .list();
-  });
-}

@@ -197,6 +197,13 @@ std::vector<Point> Row::profile(const Matrix& weights) const {
   return points;
 }
 
+Vector Row::objective(const Matrix& weights) const {
+  const std::vector<Point> points = profile(weights);
+  Vector values(weights.cols());
+  for (Index g = 0; g < values.size(); ++g) values[g] = points[g].objective;
+  return values;
+}
+
 Vector Row::combination(const Matrix& weights, Index g, const Point& point) const {
   const Index kernels = moments_.design.kernels;
   Vector combined(columns_.cols());

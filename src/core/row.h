@@ -59,6 +59,7 @@ class Row {
 
   // `weights` comes from Interpolant::at().
   std::vector<Point> profile(const Matrix& weights) const;
+  Vector objective(const Matrix& weights) const;
 
   // The solution at the order `at`, with the coefficients averaged over the orders in `weights`.
   RowSolution solve(const Matrix& at, const Matrix& weights, const Vector& shares) const;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "failure.h"
+
 namespace fogs {
 namespace {
 
@@ -125,6 +127,36 @@ double Search::bisect(const Objective& objective, Interval interval, double tole
     (low > high ? low : high) = value_at(objective, middle);
   }
   return (interval.lower + interval.upper) / 2;
+}
+
+LevelSet Search::level_set(const Objective& objective, const Interval& interval,
+                           double ratio) const {
+  const Minima minima = minimise(objective, interval);
+  if (std::isnan(minima.best.alpha)) throw Failure("damaged");
+  const Vector scan = interval.orders(0, interval.points());
+  std::vector<double> nodes(scan.data(), scan.data() + scan.size());
+  nodes.push_back(minima.best.alpha);
+  if (!std::isnan(minima.rival.alpha)) nodes.push_back(minima.rival.alpha);
+  std::sort(nodes.begin(), nodes.end());
+  const auto size = static_cast<Index>(nodes.size());
+  const Vector values = objective(interpolant_.at(Eigen::Map<const Vector>(nodes.data(), size)));
+  const double level = ratio * values.minCoeff();
+  LevelSet set{minima.best.alpha, {}};
+  if (values[0] <= level) set.ends.push_back(nodes[0]);
+  for (Index g = 1; g < size; ++g) {
+    const bool entering = values[g] <= level;
+    if (entering == (values[g - 1] <= level)) continue;
+    const double start = nodes[entering ? g : g - 1];
+    double inside = start;
+    double outside = nodes[entering ? g - 1 : g];
+    while (std::abs(outside - inside) > 1e-5 * std::abs(inside - start) + 1e-14) {
+      const double middle = (inside + outside) / 2;
+      (value_at(objective, middle) <= level ? inside : outside) = middle;
+    }
+    set.ends.push_back(inside);
+  }
+  if (values[size - 1] <= level) set.ends.push_back(nodes[size - 1]);
+  return set;
 }
 
 Mixture Search::likelihood(const Objective& objective, const Interval& interval,

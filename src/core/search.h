@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "basis.h"
 
@@ -35,6 +36,12 @@ struct Mixture {
   Vector alpha, shares;
 };
 
+// The orders whose objective is within a ratio of the least.
+struct LevelSet {
+  double best = kMissing;
+  std::vector<double> ends;  // the lower and upper end of each piece
+};
+
 class Search {
  public:
   // The weights for the `usual` interval are found once.
@@ -49,6 +56,8 @@ class Search {
   // The profile likelihood as a distribution, with at most a few hundred points.
   Mixture likelihood(const Objective& objective, const Interval& interval, const Minima& minima,
                      double count) const;
+
+  LevelSet level_set(const Objective& objective, const Interval& interval, double ratio) const;
 
  private:
   Minimum refine(const Objective& objective, const Interval& interval, Index point,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <utility>
 
 #include "failure.h"
@@ -13,13 +12,6 @@ namespace {
 
 // The orders at which a fit takes its first look.
 constexpr Index kCoarsePoints = 26;
-
-Vector objectives(const Row& row, const Matrix& weights) {
-  const std::vector<Point> points = row.profile(weights);
-  Vector values(weights.cols());
-  for (Index g = 0; g < values.size(); ++g) values[g] = points[g].objective;
-  return values;
-}
 
 // An order, and the mixture of orders that its coefficients come from.
 struct Estimate {
@@ -50,35 +42,6 @@ Estimate estimate_order(const Search& search, const Objective& objective, const 
   return estimate;
 }
 
-// One order for the channels whose order is not known. The paper adds their losses; with the
-// prior their deviances are added, so that units do not matter.
-Estimate common_order(const Moments& moments, const Penalty& penalty, const Search& search,
-                      const SolverSettings& settings) {
-  std::vector<std::unique_ptr<Smoother>> smoothers(moments.groups());
-  std::vector<Row> rows;
-  Interval interval = settings.intervals[0];
-  double count = 0;
-  for (Index i = 0; i < moments.design.channels; ++i) {
-    if (settings.intervals[i].points() == 1) continue;
-    auto& smoother = smoothers[moments.group[i]];
-    if (!smoother) smoother = std::make_unique<Smoother>(moments, moments.group[i], penalty);
-    rows.emplace_back(moments, i, penalty, *smoother);
-    interval = settings.intervals[i];
-    count += moments.count[i];
-  }
-  const auto objective = [&](const Matrix& weights) -> Vector {
-    Eigen::ArrayXd total = Eigen::ArrayXd::Zero(weights.cols());
-    for (const Row& row : rows) {
-      const Eigen::ArrayXd values = objectives(row, weights);
-      if (!settings.prior) total += values;
-      if (settings.prior && values.maxCoeff() > 0) total += row.count() / count * values.log();
-    }
-    if (settings.prior) total = total.exp();
-    return total;
-  };
-  return estimate_order(search, objective, interval, count, settings);
-}
-
 Solution solve_with(const Moments& moments, const Interpolant& interpolant, const Vector& origin,
                     const Penalty& penalty, const SolverSettings& settings, Workers& workers) {
   const Design& design = moments.design;
@@ -90,7 +53,10 @@ Solution solve_with(const Moments& moments, const Interpolant& interpolant, cons
   Model& model = solution.model;
   const Search search(interpolant, settings.intervals[0]);
   std::optional<Estimate> common;
-  if (settings.commensurate) common = common_order(moments, penalty, search, settings);
+  if (settings.commensurate) {
+    const Pool pool(moments, penalty, settings.intervals, settings.prior);
+    common = estimate_order(search, std::cref(pool), pool.interval(), pool.count(), settings);
+  }
   const auto unknown = static_cast<double>(
       std::count_if(settings.intervals.begin(), settings.intervals.end(),
                     [](const Interval& interval) { return interval.points() > 1; }));
@@ -98,7 +64,7 @@ Solution solve_with(const Moments& moments, const Interpolant& interpolant, cons
   for_each_row(moments, penalty, workers, [&](Index i, const Row& row) {
     const Interval& interval = settings.intervals[i];
     const bool known = interval.points() == 1;
-    const auto objective = [&row](const Matrix& weights) { return objectives(row, weights); };
+    const auto objective = [&row](const Matrix& weights) { return row.objective(weights); };
     const Estimate estimate =
         common && !known ? *common : estimate_order(search, objective, interval, row.count(), settings);
     const Matrix weights = interpolant.at(estimate.mixture.alpha);
@@ -141,22 +107,6 @@ double bic(const Solution& solution, const Vector& count) {
 }
 
 }  // namespace
-
-void for_each_row(const Moments& moments, const Penalty& penalty, Workers& workers,
-                  const std::function<void(Index, const Row&)>& visit) {
-  const Index n = moments.design.channels;
-  const auto size = static_cast<double>(moments.design.height());
-  const double work = static_cast<double>(n) * size * (size + 200) * static_cast<double>(moments.design.own());
-  std::optional<Smoother> complete;
-  if (std::find(moments.group.begin(), moments.group.end(), 0) != moments.group.end()) {
-    complete.emplace(moments, 0, penalty);
-  }
-  workers.for_each(n, work, [&](Index i) {
-    if (moments.group[i] == 0) return visit(i, Row(moments, i, penalty, *complete));
-    const Smoother smoother(moments, moments.group[i], penalty);
-    visit(i, Row(moments, i, penalty, smoother));
-  });
-}
 
 Solution solve(const Moments& moments, const std::optional<Moments>& early,
                const Interpolant& interpolant, const Vector& origin, const SolverSettings& settings,

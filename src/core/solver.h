@@ -6,8 +6,7 @@
 
 #include "dependence.h"
 #include "model.h"
-#include "row.h"
-#include "search.h"
+#include "rows.h"
 #include "workers.h"
 
 namespace fogs {
@@ -40,9 +39,5 @@ struct Solution {
 Solution solve(const Moments& moments, const std::optional<Moments>& early,
                const Interpolant& interpolant, const Vector& origin, const SolverSettings& settings,
                Workers& workers);
-
-// Calls visit(channel, row) for each channel, in parallel.
-void for_each_row(const Moments& moments, const Penalty& penalty, Workers& workers,
-                  const std::function<void(Index, const Row&)>& visit);
 
 }  // namespace fogs

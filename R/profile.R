@@ -1,0 +1,145 @@
+#' The profile likelihood of the orders
+#'
+#' For each channel, the deviance of each order: the residual degrees of freedom times the logarithm
+#' of its loss over the least loss, with all coefficients at their best. It has neither the fit's
+#' prior nor, where the data allows, its shrinkage, so its minimum may differ from the estimate.
+#' The orders under the dotted line of the plot are the confidence set, which may have two pieces.
+#'
+#' @param fitted A fit.
+#' @param level Number between 0 and 1, the coverage of the sets.
+#' @param x A result of `profile()`.
+#' @param channels Character or numeric vector, or `NULL` for all.
+#' @param ... Must be empty.
+#' @return A list of class `folti_profile`. `alpha` and `deviance` have a column for each channel.
+#'   `sets` is a data frame with the `channel`, `lower` and `upper` end of each piece.
+#' @examples
+#' profile <- profile(fogs_fit(Nile))
+#' profile
+#' plot(profile)
+#' @importFrom stats profile
+#' @export
+profile.folti_fit <- function(fitted, level = 0.95, ...) {
+  check_dots_empty(...)
+  fit <- check_fit(fitted, "fitted")
+  level <- check_level(level)
+  problem <- profile_problem(fit)
+  sets <- confidence_sets(fit, problem, level)
+  alpha <- profile_orders(fit, sets)
+  loss <- profile_loss(problem, rbind(sets$best, alpha))
+  deviance <- as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE]
+  labels <- channel_labels(fit)
+  colnames(alpha) <- colnames(deviance) <- labels
+  structure(list(
+    alpha = alpha, deviance = deviance, estimate = unname(fit$alpha), cutoff = sets$cutoff,
+    sets = sets_table(sets, labels), level = level
+  ), class = "folti_profile")
+}
+
+#' The pieces of confidence sets as a table
+#'
+#' @param sets A result of `confidence_sets()`.
+#' @param labels Character vector of the channels' names.
+#' @return A data frame of `channel` (a factor), `lower` and `upper`.
+#' @noRd
+sets_table <- function(sets, labels) {
+  ends <- do.call(cbind, sets$pieces)
+  channel <- factor(rep(labels, lengths(sets$pieces) / 2), labels)
+  list2DF(list(channel = channel, lower = ends[1, ], upper = ends[2, ]))
+}
+
+#' Orders over each channel's whole range, with more in its confidence set
+#'
+#' @param fit A checked fit.
+#' @param sets A result of `confidence_sets()`.
+#' @return A matrix with a sorted column for each channel.
+#' @noRd
+profile_orders <- function(fit, sets) {
+  range <- fit$settings$range
+  even <- outer(0:100 / 100, range[, 2] - range[, 1]) + rep(range[, 1], each = 101)
+  alpha <- rbind(even, covering_orders(sets), unname(fit$alpha))
+  matrix(alpha[order(col(alpha), alpha)], nrow(alpha))
+}
+
+#' @rdname profile.folti_fit
+#' @export
+print.folti_profile <- function(x, ...) {
+  say(100 * x$level, "% confidence sets of the orders")
+  print_rows(cbind(order = format_order(x$estimate), set = format_sets(x$sets)), colnames(x$alpha), 20)
+  invisible(x)
+}
+
+#' Confidence sets as text
+#'
+#' @param sets Data frame of `channel` (a factor), `lower` and `upper`.
+#' @return A character vector with a string for each channel.
+#' @noRd
+format_sets <- function(sets) {
+  pieces <- paste(format_order(sets$lower), "to", format_order(sets$upper))
+  vapply(split(pieces, sets$channel), paste, "", collapse = " or ", USE.NAMES = FALSE)
+}
+
+#' @rdname profile.folti_fit
+#' @export
+plot.folti_profile <- function(x, channels = NULL, ...) {
+  with_panels(1, draw_profile(x, check_channels(channels, colnames(x$alpha))))
+  invisible(x)
+}
+
+#' Draw profiles in one panel
+#'
+#' @param profile A result of `profile()`.
+#' @param channels Integer vector.
+#' @noRd
+draw_profile <- function(profile, channels) {
+  height <- 1 + pmax(profile$deviance, 0)
+  labels <- colnames(height)[channels]
+  legend <- length(channels) %in% 2:6
+  open_panel(
+    profile$alpha[, channels], c(1, 10, height[, channels]),
+    log = "y", headroom = 0.25 * legend, xlab = "Order", ylab = "1 + deviance", main = "Profiled loss"
+  )
+  graphics::abline(h = 1 + mean(profile$cutoff[channels]), lty = 3)
+  colours <- line_colours(length(channels))
+  for (k in seq_along(channels)) {
+    alpha <- profile$alpha[, channels[k]]
+    graphics::lines(alpha, height[, channels[k]], col = colours[k])
+    at <- which.min(abs(alpha - profile$estimate[channels[k]]))
+    graphics::points(alpha[at], height[at, channels[k]], pch = 20, col = colours[k])
+  }
+  if (legend) draw_legend(labels, colours)
+}
+
+#' Draw models from a fit's likelihood
+#'
+#' @param fit A checked fit.
+#' @param count Whole number.
+#' @return A list of models.
+#' @noRd
+draw_models <- function(fit, count) {
+  problem <- profile_problem(fit, shrunk = TRUE)
+  sets <- confidence_sets(fit, problem, 0.999)
+  nodes <- profile_orders(fit, sets)
+  loss <- profile_loss(problem, rbind(sets$best, nodes))
+  density <- exp(-pmax(as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE], 0) / 2)
+  n <- ncol(nodes)
+  alpha <- matrix(vapply(seq_len(n), function(i) {
+    cells <- diff(nodes[, i])
+    weights <- (cells + 1e-300) * (density[-1, i] + density[-nrow(nodes), i])
+    cell <- sample.int(length(cells), count, TRUE, weights)
+    nodes[cell, i] + stats::runif(count) * cells[cell]
+  }, numeric(count)), count)
+  pool <- which(pooled_channels(fit))
+  alpha[, pool] <- alpha[, pool[1]]
+
+  regressions <- profile_coefficients(problem, rbind(sets$best, alpha), full = TRUE)
+  size <- nrow(regressions$coefficients)
+  noise <- standard_noise(size * count, n) %*% t(noise_root(fit))
+  coefficients <- regressions$coefficients[, -1, , drop = FALSE]
+  for (i in seq_len(n)) {
+    root <- covariance_root(matrix(regressions$covariance[, , i], size))
+    coefficients[, , i] <- coefficients[, , i] + root %*% matrix(noise[, i], size)
+  }
+  lapply(seq_len(count), function(k) {
+    with_coefficients(bare_model(fit), c(alpha[k, ], t(matrix(coefficients[, k, ], size))))
+  })
+}

@@ -1,0 +1,208 @@
+#' Impulse responses with bands, and the forecast variance decomposition
+#'
+#' `folti_response()` gives each channel's response to a shock. For a fit it adds pointwise bands:
+#' each draw takes the orders from their profile likelihood, and the coefficients from their
+#' Gaussian distribution given those orders. After shrinkage that is the posterior, so couplings
+#' that were shrunk away have no band. The draws obey [set.seed()].
+#'
+#' `folti_fevd()` splits each channel's forecast variance among orthogonal shocks. Like these shocks
+#' it depends on the sequence of the channels if their noise is correlated, unless `generalized`.
+#'
+#' @param model A model from [folti()], or a fit.
+#' @param horizon Whole number, the last step.
+#' @param shock `"unit"` for one unit of noise in one channel; `"orthogonal"` for one standard
+#'   deviation of the noise's Cholesky factor; or `"input"` for a unit pulse in one input.
+#' @param cumulative Flag: sum the responses, which gives the response to a step?
+#' @param level Number between 0 and 1, the coverage of the bands.
+#' @param draws Whole number of draws for the bands of a fit, or 0 for none.
+#' @param generalized Flag: shock each channel as if it were the first, and scale the shares to sum
+#'   to one? This does not depend on the channels' sequence.
+#' @param x A result of either function.
+#' @param channels,shocks Character or numeric vectors, or `NULL` for the first few.
+#' @param ... Not used.
+#' @return `folti_response()`: a list whose `response`, `lower` and `upper` are arrays of channel by
+#'   shock by step, from step 0. `folti_fevd()`: a list whose `share` is an array of channel by
+#'   shock by forecast step, from step 1.
+#' @examples
+#' fit <- fogs_fit(cbind(mdeaths, fdeaths), shrink = 0)
+#' set.seed(1)
+#' plot(folti_response(fit, 12))
+#' folti_fevd(fit, 12)
+#' @export
+folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", "input"),
+                           cumulative = FALSE, level = 0.95, draws = 200) {
+  model <- check_object(model, "model")
+  horizon <- check_count(horizon, "horizon", 0, limits$horizon)
+  shock <- check_choice(shock, "shock", c("unit", "orthogonal", "input"))
+  cumulative <- check_flag(cumulative, "cumulative")
+  level <- check_level(level)
+  draws <- check_count(draws, "draws", 0, limits$replicates) * inherits(model, "folti_fit")
+  if (shock == "input" && is.null(model$B)) {
+    abort("inputs", "The model has no inputs. Choose another `shock`, or fit with `xreg`.")
+  }
+  size <- length(model$alpha) * max(length(model$alpha), ncol(model$B)) * (horizon + 1)
+  check_limit(size * (draws + 1), "values", "values", "Lower `horizon` or `draws`.")
+  root <- if (shock == "orthogonal") noise_cholesky(model)
+  respond <- function(system) {
+    response <- shock_response(system, horizon, if (shock == "input") system$B else root)
+    if (shock == "input") response <- delayed(response, system$input_lag)
+    if (cumulative) running_sums(response) else response
+  }
+  result <- list(response = respond(model))
+  labels <- channel_labels(model)
+  dimnames(result$response) <- list(labels, if (shock == "input") input_labels(model) else labels, NULL)
+  if (draws > 0) {
+    sample <- do.call(cbind, lapply(draw_models(model, draws), function(system) {
+      as.vector(unless_refused(respond(system)))
+    }))
+    limits <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
+    result$lower <- replace(result$response, TRUE, limits[, 1])
+    result$upper <- replace(result$response, TRUE, limits[, 2])
+  }
+  structure(c(result, list(shock = shock, level = level)), class = "folti_response")
+}
+
+#' @rdname folti_response
+#' @export
+folti_fevd <- function(model, horizon = 20, generalized = FALSE) {
+  model <- check_model(model)
+  horizon <- check_count(horizon, "horizon", 1, limits$horizon)
+  n <- length(model$alpha)
+  shocks <- if (check_flag(generalized, "generalized")) {
+    model$sigma * (model$cor %||% diag(n)) * rep(model$sigma > 0, each = n)
+  } else {
+    noise_cholesky(model)
+  }
+  variance <- running_sums(shock_response(model, horizon - 1, shocks)^2)
+  total <- colSums(aperm(variance, c(2, 1, 3)))
+  share <- variance / as.vector(total[rep(seq_len(n), n), ])
+  dimnames(share) <- list(channel_labels(model), channel_labels(model), NULL)
+  structure(list(share = share), class = "folti_fevd")
+}
+
+#' The response to mixtures of noise
+#'
+#' @param model A model.
+#' @param horizon Whole number.
+#' @param shocks Numeric matrix with a column for each mixture, or `NULL` for the identity.
+#' @return An array of channel by shock by step.
+#' @noRd
+shock_response <- function(model, horizon, shocks) {
+  response <- impulse_array(model, horizon)
+  if (is.null(shocks)) {
+    return(response)
+  }
+  n <- nrow(shocks)
+  mixed <- crossprod(shocks, matrix(aperm(response, c(2, 1, 3)), n))
+  aperm(array(mixed, c(ncol(shocks), n, horizon + 1)), c(2, 1, 3))
+}
+
+#' Delay an array along its steps
+#'
+#' @param response Array of channel by shock by step.
+#' @param steps Whole number.
+#' @return An array like it.
+#' @noRd
+delayed <- function(response, steps) {
+  array(c(numeric(steps * prod(dim(response)[1:2])), response)[seq_along(response)], dim(response))
+}
+
+#' Running sums of an array along its steps
+#'
+#' @param response Array of channel by shock by step.
+#' @return An array like it.
+#' @noRd
+running_sums <- function(response) {
+  size <- prod(dim(response)[1:2])
+  array(stats::diffinv(c(response, 0), size)[size + seq_along(response)], dim(response))
+}
+
+#' The Cholesky factor of a model's noise covariance, which may be singular
+#'
+#' @param model A model.
+#' @return A lower triangular `n x n` matrix.
+#' @noRd
+noise_cholesky <- function(model) {
+  n <- length(model$sigma)
+  model$sigma * if (is.null(model$cor)) diag(n) else t(chol(model$cor + diag(1e-13 * n, n)))
+}
+
+#' Quantiles of each row
+#'
+#' @param sample Numeric matrix.
+#' @param probabilities Numeric vector.
+#' @return A matrix with a column for each probability, as [stats::quantile()] defines them.
+#' @noRd
+row_quantiles <- function(sample, probabilities) {
+  sorted <- matrix(sample[order(row(sample), sample)], ncol(sample))
+  at <- 1 + (ncol(sample) - 1) * probabilities
+  t(sorted[floor(at), , drop = FALSE] * (1 - at %% 1) + sorted[ceiling(at), , drop = FALSE] * at %% 1)
+}
+
+#' @rdname folti_response
+#' @export
+print.folti_response <- function(x, ...) {
+  last <- dim(x$response)[3] - 1
+  say(
+    "Responses to ", x$shock, " shocks over ", counted(last, "step"),
+    if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
+  )
+  print_steps(x$response, paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response))), 0)
+  invisible(x)
+}
+
+#' Print some steps of an array
+#'
+#' @param values Array of channel by channel or shock by step.
+#' @param labels Character vector that names the pairs.
+#' @param first Whole number, the first step's number.
+#' @noRd
+print_steps <- function(values, labels, first) {
+  count <- dim(values)[3]
+  steps <- unique(pmin(c(1, 2, 3, 6, 11, count), count))
+  table <- matrix(format_value(values[, , steps]), ncol = length(steps))
+  colnames(table) <- steps - 1 + first
+  print_rows(table, labels, 16)
+}
+
+#' @rdname folti_response
+#' @export
+print.folti_fevd <- function(x, ...) {
+  shape <- dim(x$share)
+  say("Percent of each channel's forecast variance at step ", shape[3], ", by shock")
+  shown <- seq_len(min(shape[2], 8))
+  table <- matrix(sprintf("%.1f", 100 * x$share[, shown, shape[3]]), shape[1])
+  colnames(table) <- short_labels(colnames(x$share)[shown], 8)
+  print_rows(table, rownames(x$share), 16)
+  invisible(x)
+}
+
+#' @rdname folti_response
+#' @export
+plot.folti_response <- function(x, channels = NULL, shocks = NULL, ...) {
+  to <- shown_channels(channels, rownames(x$response), 2)
+  from <- shown_channels(shocks, colnames(x$response), 2)
+  with_panels(length(to) * length(from), columns = length(from), for (i in to) {
+    for (j in from) {
+      curve <- function(values) if (!is.null(values)) cbind(values[i, j, ])
+      plot_curves(
+        seq_len(dim(x$response)[3]) - 1, curve(x$response), curve(x$lower), curve(x$upper),
+        xlab = "Step", ylab = short_labels(rownames(x$response)[i]),
+        main = paste("Shock in", short_labels(colnames(x$response)[j]))
+      )
+      graphics::abline(h = 0, lty = 3)
+    }
+  })
+  invisible(x)
+}
+
+#' @rdname folti_response
+#' @export
+plot.folti_fevd <- function(x, ...) {
+  shape <- dim(x$share)
+  with_panels(1, heat_map(
+    matrix(x$share[, , shape[3]], shape[1]), rownames(x$share), colnames(x$share),
+    paste("Share of forecast variance at step", shape[3]), c(0, 1), "Shock", "Channel"
+  ))
+  invisible(x)
+}

@@ -1,0 +1,72 @@
+#' How much a changing noise variance inflates each parameter's variance
+#'
+#' White's variance (HC2) over the classical one. That is the mean squared error, weighted by each
+#' row's influence on the parameter, over the plain mean.
+#'
+#' @param fit A checked fit.
+#' @param problem A result of `profile_problem()`.
+#' @return A `(1 + k) x n` matrix: each channel's order, then its coefficients.
+#' @noRd
+robust_ratios <- function(fit, problem) {
+  data <- model_data(fit)
+  n <- length(fit$alpha)
+  errors <- do.call(rbind, one_step(fit))
+  # The slope of the one-step errors in the orders.
+  nudged <- fit
+  nudged$alpha <- fit$alpha - 1e-5
+  slopes <- errors - do.call(rbind, one_step(nudged))
+  regressors <- do.call(rbind, Map(lagged_regressors, data$data, data$inputs %||% list(NULL), list(fit)))
+  root <- sqrt(fit$settings$forget^(nrow(errors) - seq_len(nrow(errors))))
+  first <- sequence(fit$rows) - 1
+  free <- free_coefficients(fit, coupled = !problem$shrunk)
+  ratios <- matrix(1, 1 + nrow(free), n)
+  design <- NULL
+  for (i in which(fit$sigma > 0)) {
+    start <- max(fit$settings$first_equation, 1 + fit$channels$first_dropped[i])
+    rows <- which(!is.na(errors[, i]) & first >= start)
+    if (!identical(design$key, list(rows, free[, i]))) {
+      columns <- cbind(regressors[rows, free[, i], drop = FALSE], if (fit$settings$include_mean) 1)
+      design <- c(row_influences(root[rows] * columns), list(key = list(rows, free[, i])))
+    }
+    squares <- (root[rows] * errors[rows, i])^2 / pmax(1 - design$leverage, 0.01)
+    slope <- qr.resid(design$factors, root[rows] * slopes[rows, i])^2
+    inflation <- c(sum(slope * squares) / sum(slope), crossprod(design$influence, squares)) /
+      (sum(squares) / sum(root[rows]^2))
+    ratios[c(TRUE, free[, i]), i] <- inflation[seq_len(1 + sum(free[, i]))]
+  }
+  replace(ratios, !is.finite(ratios) | ratios == 0, 1)
+}
+
+#' The regressors of each row's equation
+#'
+#' @param series A series.
+#' @param inputs Its matrix of inputs, or `NULL`.
+#' @param model A checked model.
+#' @return A complete matrix: the lags of all centred channels, then the delayed inputs.
+#' @noRd
+lagged_regressors <- function(series, inputs, model) {
+  lagged <- function(values, lag) {
+    rbind(matrix(0, lag, ncol(values)), bridged(values))[seq_len(nrow(values)), , drop = FALSE]
+  }
+  centred <- matrix(series$values, nrow(series$values)) - rep(model$mean, each = nrow(series$values))
+  do.call(cbind, c(
+    lapply(seq_len(lag_count(model)), lagged, values = centred),
+    if (!is.null(inputs)) list(lagged(inputs, model$input_lag))
+  ))
+}
+
+#' Each row's weight in each coefficient of a regression
+#'
+#' @param columns Numeric matrix of regressors.
+#' @return A list of the QR `factors`; each row's `leverage`; and `influence`, the squared weights,
+#'   with a column for each regressor that sums to 1, or `NA` for a dependent one.
+#' @noRd
+row_influences <- function(columns) {
+  factors <- qr(columns)
+  kept <- seq_len(factors$rank)
+  basis <- qr.Q(factors)[, kept, drop = FALSE]
+  weights <- t(backsolve(qr.R(factors)[kept, kept, drop = FALSE], t(basis)))^2
+  influence <- matrix(NA_real_, nrow(columns), ncol(columns))
+  influence[, factors$pivot[kept]] <- weights / rep(colSums(weights), each = nrow(weights))
+  list(factors = factors, leverage = rowSums(basis^2), influence = influence)
+}

@@ -1,0 +1,73 @@
+#' The length that pins the orders down
+#'
+#' From the information matrix of the stationary system: the number of rows at which each order's
+#' confidence interval has a wanted half-width, when its row of coefficients is estimated too.
+#'
+#' This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
+#' and the information in inputs and in a large first state. Check it with [fogs_study()].
+#'
+#' @param model A model from [folti()], or a fit. It must not explode.
+#' @param precision Positive number, the half-width.
+#' @param level Number between 0 and 1, the interval's coverage.
+#' @param x A result of `folti_sample_size()`.
+#' @param ... Not used.
+#' @return A list of class `folti_sample_size`. `steps` and `information`, which is for one row,
+#'   have a value for each channel. They are `NA` for a channel without noise.
+#' @examples
+#' folti_sample_size(folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2)), precision = 0.05)
+#' @export
+folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
+  model <- check_model(model)
+  precision <- check_numbers(precision, "precision", 1e-12, 2)
+  level <- check_level(level)
+  check_stationary(model, "stationary information", "Use fogs_study() to plan by simulation.")
+  n <- length(model$alpha)
+  lags <- lag_count(model)
+  # In units of the noise, the information is the score's variance given the regressors.
+  scaled <- in_noise_units(model)
+  scaled$sigma <- as.double(model$sigma > 0)
+  moments <- unless_failed(core_autocovariance(scaled, noise_root(scaled), lags, TRUE))
+  dim(moments) <- c(2 * n, 2 * n, lags + 1)
+  state <- seq_len(n)
+  block <- function(lag) {
+    values <- matrix(moments[state, state, abs(lag) + 1], n)
+    if (lag < 0) t(values) else values
+  }
+  past <- do.call(rbind, lapply(seq_len(lags), function(k) {
+    do.call(cbind, lapply(seq_len(lags) - k, block))
+  }))
+  used <- free_coefficients(model)[seq_len(n * lags), , drop = FALSE]
+  shared <- if (all(used)) qr(past, tol = 1e-12)
+  information <- vapply(state, function(i) {
+    along <- as.vector(moments[n + i, state, -1])[used[, i]]
+    factors <- shared %||% qr(past[used[, i], used[, i]], tol = 1e-12)
+    moments[n + i, n + i, 1] - sum(along * qr.coef(factors, along), na.rm = TRUE)
+  }, 0)
+  information <- stats::setNames(ifelse(model$sigma > 0, pmax(information, 0), NA), channel_labels(model))
+  steps <- ceiling((stats::qnorm((1 + level) / 2) / precision)^2 / information)
+  structure(
+    list(steps = steps, information = information, precision = precision, level = level),
+    class = "folti_sample_size"
+  )
+}
+
+#' @rdname folti_sample_size
+#' @export
+print.folti_sample_size <- function(x, ...) {
+  say("Rows for ", 100 * x$level, "% intervals of +-", x$precision, " around the orders")
+  table <- cbind(rows = format_count(x$steps), information = format_value(x$information))
+  print_rows(table, names(x$steps), 16)
+  invisible(x)
+}
+
+#' @rdname folti_sample_size
+#' @export
+plot.folti_sample_size <- function(x, ...) {
+  ends <- range(x$steps[is.finite(x$steps)], 100) * c(0.1, 10)
+  with_panels(1, {
+    widths <- x$precision * sqrt(outer(1 / ends, x$steps))
+    plot_curves(ends, widths, log = "xy", xlab = "Rows", ylab = "Half-width of the interval")
+    graphics::abline(h = x$precision, lty = 3)
+  })
+  invisible(x)
+}

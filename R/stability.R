@@ -1,0 +1,86 @@
+#' Is a system stable?
+#'
+#' Checks the paper's Assumption 1: that
+#' \deqn{\det(\mathrm{diag}((1 - z)^\alpha) - z A - z^2 A_2 - \dots)}{det(diag((1 - z)^alpha) - z A
+#'   - z^2 A_2 - ...)}
+#' has no root with \eqn{|z| \le 1}{|z| <= 1}. The roots are counted by following the determinant's
+#' phase around the unit circle, on a logarithmic scale near `z = 1`. So it finds the root of
+#' `alpha = 0.05, A = 0.001`, which lies within 1e-60 of 1.
+#'
+#' A singular `A` puts a root at `z = 1` if the orders are positive. Such a system, a random walk
+#' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
+#' rest of the circle counts as on it.
+#'
+#' @param model A model from [folti()], or a fit.
+#' @param x A result of `folti_stability()`.
+#' @param ... Not used.
+#' @return A list of class `folti_stability`.
+#'
+#'   | Field | Meaning |
+#'   |---|---|
+#'   | `stable` | Is there no root inside or on the circle? |
+#'   | `inside` | The number of roots inside the circle |
+#'   | `margin` | The least change in `A` that puts a root on the circle; negative if unstable |
+#'   | `frequency` | Where that root would lie, in cycles a row |
+#'   | `path` | A data frame of that distance and the winding, by frequency |
+#'
+#'   The margin is the operator norm of a complex change, with each channel in units of its noise.
+#' @examples
+#' folti_stability(folti(0.05, 0.001))
+#' plot(folti_stability(fogs_fit(cbind(mdeaths, fdeaths))))
+#' @export
+folti_stability <- function(model) {
+  found <- unless_failed(core_stability(in_noise_units(check_model(model))))
+  structure(list(
+    stable = found$inside == 0 && found$margin > 0, inside = as.integer(found$inside),
+    margin = if (found$inside > 0) -found$margin else found$margin,
+    frequency = found$frequency / (2 * pi),
+    path = list2DF(list(
+      log10_frequency = (found$path[1, ] - log(2 * pi)) / log(10), distance = found$path[2, ],
+      winding = found$path[3, ]
+    ))
+  ), class = "folti_stability")
+}
+
+#' @rdname folti_stability
+#' @export
+print.folti_stability <- function(x, ...) {
+  verdict <- if (x$stable) {
+    "Stable: no root in the unit disc"
+  } else if (x$inside > 0) {
+    paste("Unstable:", counted(x$inside, "root"), "inside the unit disc")
+  } else {
+    "Not stable: a root lies on the unit circle"
+  }
+  say(verdict, ". Margin ", format_value(x$margin), " at frequency ", format_value(x$frequency), ".")
+  invisible(x)
+}
+
+#' @rdname folti_stability
+#' @export
+plot.folti_stability <- function(x, ...) {
+  # Frequencies from 0.5 to below any double share one axis.
+  depth <- -x$path$log10_frequency
+  label <- "-log10(frequency)"
+  with_panels(2, columns = 2, {
+    plot_curves(depth, cbind(x$path$distance), log = "xy", xlab = label, ylab = "Distance to a root")
+    plot_curves(depth, cbind(x$path$winding), log = "x", xlab = label, ylab = "Winding (half turns)")
+  })
+  invisible(x)
+}
+
+#' Refuse a model that explodes
+#'
+#' @param model A checked model.
+#' @param what String: what it therefore lacks.
+#' @param remedy String, a sentence.
+#' @noRd
+check_stationary <- function(model, what, remedy) {
+  inside <- folti_stability(model)$inside
+  if (inside > 0) {
+    abort(
+      "unstable", "`model` is unstable, with ", counted(inside, "root"), " in the unit disc, so it ",
+      "has no ", what, ". ", remedy
+    )
+  }
+}

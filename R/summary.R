@@ -1,0 +1,100 @@
+#' Summarise a fit
+#'
+#' Gives each order's confidence set, the couplings that pass [fogs_test_coupling()] at a false-
+#' discovery rate of `1 - level`, [folti_stability()], [fogs_test_whiteness()] and the likelihood.
+#' An order is called weakly identified if its set has several pieces or spans more than 0.3.
+#'
+#' @param object A fit.
+#' @param level,robust As in [confint.folti_fit()].
+#' @param x A summary.
+#' @param ... Must be empty.
+#' @return A list of class `summary.folti_fit`: the data frames `orders`, `sets` (their pieces) and
+#'   `coupling`, and `stability`, `whiteness` and `logLik`. Stability is left out above 128 channels,
+#'   and whiteness for a stream's fit.
+#' @examples
+#' summary(fogs_fit(log(EuStockMarkets)))
+#' @export
+summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
+  check_dots_empty(...)
+  fit <- check_fit(object, "object")
+  level <- check_level(level)
+  found <- uncertainty(fit, level, check_flag(robust, "robust"), orders_only = TRUE)
+  wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
+  structure(list(
+    heading = fit_heading(fit), notes = c(structure_notes(fit), choice_notes(fit)),
+    orders = data.frame(
+      channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
+      upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
+      weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
+    ),
+    sets = sets_table(found, channel_labels(fit)),
+    coupling = fogs_test_coupling(fit, robust = robust),
+    stability = if (length(fit$alpha) <= 128) {
+      tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
+    },
+    whiteness = if (!is.null(fit_data(fit))) fogs_test_whiteness(fit),
+    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit)
+  ), class = "summary.folti_fit")
+}
+
+#' @rdname summary.folti_fit
+#' @export
+print.summary.folti_fit <- function(x, ...) {
+  say(x$heading)
+  for (note in x$notes) say(note)
+  orders <- x$orders
+  flags <- cbind(orders$weak, orders$on_bound, !orders$estimated)
+  words <- c("weakly identified", "on a bound", "not estimated")
+  table <- cbind(
+    order = format_order(orders$estimate), format_sets(x$sets), sigma = format_value(orders$sigma),
+    format(apply(flags, 1, function(flag) toString(words[flag])))
+  )
+  colnames(table)[2] <- paste0(100 * x$level, "% set")
+  cat("\n")
+  print_rows(table, orders$channel, 20)
+  cat("\n")
+  print_couplings(x)
+  if (is.null(x$stability)) say("Stability: see folti_stability().") else print(x$stability)
+  if (!is.null(x$whiteness)) {
+    white <- x$whiteness$p.value >= 1 - x$level
+    say(
+      if (white) "Residuals pass as white" else "Residuals are not white", " (p ",
+      format_p(x$whiteness$p.value), ")",
+      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
+    )
+  }
+  criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
+  say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
+  invisible(x)
+}
+
+#' Print the couplings that pass their test
+#'
+#' @param x A summary.
+#' @noRd
+print_couplings <- function(x) {
+  tested <- sum(!is.na(x$coupling$p.value))
+  if (tested == 0) {
+    return()
+  }
+  passed <- x$coupling[which(x$coupling$p.adjusted < 1 - x$level), ]
+  say(
+    "Couplings at a false-discovery rate of ", 100 * (1 - x$level), "%: ", nrow(passed), " of ",
+    format_count(tested), if (x$shrunk) " (under shrinkage, for want of rows)"
+  )
+  if (nrow(passed) > 0) {
+    table <- cbind(
+      estimate = format_value(passed$estimate), F = format_value(passed$statistic),
+      "adjusted p" = format.pval(passed$p.adjusted, 2)
+    )
+    print_rows(table, paste(short_labels(passed$from, 13), "->", short_labels(passed$to, 13)), 6)
+  }
+  cat("\n")
+}
+
+#' A p-value with its sign
+#'
+#' @param p Number.
+#' @return A string.
+#' @noRd
+format_p <- function(p) if (p < 1e-4) "< 0.0001" else paste("=", format_value(p, 2))

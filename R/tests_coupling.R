@@ -1,0 +1,59 @@
+#' Test each directed coupling
+#'
+#' For each ordered pair of channels, tests whether the past of one helps to predict the other,
+#' beyond the memory and all other channels. It is an F test on all the lags of the sender, with the
+#' receiver's order free to move under the null hypothesis. Like [confint.folti_fit()] it uses the
+#' regression without shrinkage. As with any test of prediction, a hidden common cause also passes.
+#'
+#' @param fit A fit.
+#' @param adjust String, a method of [p.adjust()]. `"BH"` controls the false-discovery rate.
+#' @param robust Flag: allow for noise whose variance changes?
+#' @return A data frame with a row for each pair, strongest first: `from`, `to`, the unshrunk
+#'   `estimate` of `A[to, from]`, the F `statistic`, its `p.value` and `p.adjusted`. A pair that the
+#'   model holds at zero, or whose channels are constant or dependent, has `NA`.
+#' @examples
+#' fogs_test_coupling(fogs_fit(log(EuStockMarkets)), robust = TRUE)
+#' @export
+fogs_test_coupling <- function(fit, adjust = "BH", robust = FALSE) {
+  fit <- check_fit(fit)
+  adjust <- check_choice(adjust, "adjust", stats::p.adjust.methods)
+  n <- length(fit$alpha)
+  lags <- if (fit$settings$own_lags) 1 else fit$lags
+  found <- uncertainty(fit, 0.999, check_flag(robust, "robust"), full = lags > 1)
+  statistic <- vapply(seq_len(n), function(to) {
+    # What the loss gains if a sender is dropped, at each order.
+    gain <- if (lags == 1) {
+      found$coefficients[seq_len(n), , to]^2 / found$variances[seq_len(n), to]
+    } else {
+      t(vapply(seq_len(n), block_gain, found$loss[, to], found, to, n * (seq_len(lags) - 1)))
+    }
+    ratio <- (1 + t(matrix(gain, n)) / found$loss[, to]) * exp(found$deviance[, to] / found$degrees[to])
+    pmax(apply(ratio, 2, min) - 1, 0) * found$degrees[to] / lags
+  }, numeric(n))
+  from <- rep(seq_len(n), n)
+  to <- rep(seq_len(n), each = n)
+  unusable <- fit$channels$constant | fit$channels$dependent
+  statistic[unusable[from] | fit$channels$constant[to] | !is.finite(statistic)] <- NA
+  labels <- channel_labels(fit)
+  table <- data.frame(
+    from = labels[from], to = labels[to], estimate = as.vector(found$coefficients[seq_len(n), 1, ]),
+    statistic = as.vector(statistic),
+    p.value = stats::pf(as.vector(statistic), lags, found$degrees[to], lower.tail = FALSE)
+  )[from != to, ]
+  table$p.adjusted <- stats::p.adjust(table$p.value, adjust)
+  data.frame(table[order(table$p.value, -table$statistic), ], row.names = NULL)
+}
+
+#' What the loss gains if all the lags of a sender are dropped
+#'
+#' @param from,to Whole numbers, the channels.
+#' @param found A result of `uncertainty()` with full covariances.
+#' @param offsets Numeric vector: where each lag's coefficients begin.
+#' @return A numeric vector with a value for each order.
+#' @noRd
+block_gain <- function(from, found, to, offsets) {
+  rows <- from + offsets
+  values <- found$coefficients[rows, , to]
+  solved <- qr.coef(qr(found$covariance[rows, rows, to], tol = 1e-14), values)
+  colSums(values * solved) / mean(found$ratios[rows, to])
+}

@@ -1,0 +1,48 @@
+#' Test whether the residuals are white
+#'
+#' Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
+#' errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
+#' tests are too sure: fit again with more `lags`, or `lags = "auto"`.
+#'
+#' @param fit A fit with data.
+#' @param lag.max Whole number above the fit's lags. `NULL` means 10 more, or fewer for short data.
+#' @return An object of class `htest`.
+#' @examples
+#' fit <- fogs_fit(log(lynx))
+#' fogs_test_whiteness(fit)
+#' fogs_test_whiteness(update(fit, lags = 11))
+#' @export
+fogs_test_whiteness <- function(fit, lag.max = NULL) {
+  name <- deparse1(substitute(fit), nlines = 1)
+  fit <- check_fit(fit)
+  n <- length(fit$alpha)
+  last <- lag.max %||% (fit$lags + max(1, min(10, fit$nobs %/% 5)))
+  last <- check_count(last, "lag.max", fit$lags + 1, limits$covariance_lag)
+  check_limit(n^2 * (last + 1), "values", "values", "Lower `lag.max`.")
+  errors <- lapply(one_step(fit), function(values) {
+    values[seq_len(min(fit$settings$first_equation, nrow(values))), ] <- NA
+    values[min(2, nrow(values)), fit$channels$first_dropped] <- NA
+    values
+  })
+  covariance <- sample_autocovariance(errors, last)
+  scale <- sqrt(covariance[seq(1, n^2, n + 1), 1])
+  correlation <- array(covariance / as.vector(tcrossprod(scale)), c(n, n, last + 1))
+  noise <- independent_noise(matrix(correlation[, , 1], n), fit$sigma > 0 & scale > 0)
+  kept <- noise$channels
+  whiten <- function(values) backsolve(noise$root, values, transpose = TRUE)
+  # Pairs of rows that lie a lag apart in the same trial.
+  pairs <- function(lag) sum(pmax(fit$rows - fit$settings$first_equation - lag, 0))
+  lags <- Filter(function(lag) pairs(lag) > 0 && length(kept) > 0, seq_len(last))
+  statistic <- sum(vapply(lags, function(lag) {
+    sum(whiten(t(whiten(matrix(correlation[kept, kept, lag + 1], length(kept)))))^2) / pairs(lag)
+  }, 0)) * pairs(0) * mean(fit$channels$equations[kept]) * pairs(0) / max(fit$nobs, pairs(0))
+  others <- fit$settings$include_mean + fit$settings$inputs + fit$channels$start_up +
+    fit$channels$first_dropped
+  degrees <- max(length(kept)^2 * length(lags) - sum((fit$channels$parameters - others)[kept]), 1)
+  structure(list(
+    statistic = c("X-squared" = statistic), parameter = c(df = round(degrees, 1)),
+    p.value = stats::pchisq(statistic, degrees, lower.tail = FALSE),
+    method = paste("Portmanteau test of the residuals up to lag", last),
+    alternative = "the residuals are correlated; fit more `lags`", data.name = name
+  ), class = "htest")
+}

@@ -1,0 +1,80 @@
+#' Tidy tables of a fit
+#'
+#' Methods for the generics that the broom package uses.
+#'
+#' @param x A fit.
+#' @param conf.int Flag: add the intervals of [confint.folti_fit()]?
+#' @param conf.level,robust Its `level` and `robust`.
+#' @param newdata,newxreg As in [fitted.folti()].
+#' @param ... Not used.
+#' @return Data frames.
+#'
+#'   * `tidy()` has a row for each element of [coef.folti()]: its `term`, the channel it goes `to`,
+#'     what it comes `from`, its `estimate`, and the `std.error` of `vcov()`.
+#'   * `glance()` has one row about the whole fit.
+#'   * `augment()` has a row for each `trial`, `channel` and `time`, with the `value`, `.fitted` and
+#'     `.resid`.
+#' @examples
+#' fit <- fogs_fit(cbind(mdeaths, fdeaths))
+#' tidy(fit, conf.int = TRUE)
+#' glance(fit)
+#' head(augment(fit))
+#' @export
+tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALSE, ...) {
+  fit <- check_fit(x, "x")
+  robust <- check_flag(robust, "robust")
+  found <- uncertainty(fit, 0.95, robust)
+  labels <- channel_labels(fit)
+  given_order <- c(0 * found$noise, t(found$variances) * found$noise)
+  senders <- c(NA, rep(labels, fit$lags), if (!is.null(fit$B)) input_labels(fit))
+  table <- data.frame(
+    term = coefficient_names(fit), to = labels, from = rep(senders, each = length(labels)),
+    estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)
+  )
+  if (check_flag(conf.int, "conf.int")) {
+    table[c("conf.low", "conf.high")] <- stats::confint(fit, level = conf.level, robust = robust)
+  }
+  table
+}
+
+#' @rdname tidy.folti_fit
+#' @export
+glance.folti_fit <- function(x, ...) {
+  fit <- check_fit(x, "x")
+  likelihood <- stats::logLik(fit)
+  data.frame(
+    method = fit$method, channels = length(fit$alpha), lags = fit$lags, shrink = fit$shrink,
+    df = attr(likelihood, "df"), logLik = as.vector(likelihood), AIC = stats::AIC(likelihood),
+    BIC = stats::BIC(likelihood), nobs = fit$nobs
+  )
+}
+
+#' @rdname tidy.folti_fit
+#' @export
+augment.folti_fit <- function(x, newdata = NULL, newxreg = NULL, ...) {
+  fit <- check_fit(x, "x")
+  data <- model_data(fit, newdata, newxreg)
+  labels <- channel_labels(fit)
+  tables <- Map(function(series, fitted, trial) {
+    value <- as.vector(series$values)
+    list2DF(list(
+      trial = rep(trial, length(value)),
+      channel = structure(rep(seq_along(labels), each = nrow(fitted)), levels = labels, class = "factor"),
+      time = rep(series_time(series, seq_len(nrow(fitted))), length(labels)),
+      value = value, .fitted = as.vector(fitted), .resid = value - as.vector(fitted)
+    ))
+  }, data$data, one_step(fit, TRUE, data), seq_along(data$data))
+  if (length(tables) == 1) tables[[1]] else do.call(rbind, tables)
+}
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment

@@ -1,0 +1,94 @@
+// Bindings that read a fit's moments at any orders.
+#include "stored.h"
+
+using namespace fogs;
+
+namespace {
+
+// `problem` holds the moments, and the penalty without the prior.
+struct Problem {
+  Moments moments;
+  Interpolant interpolant;
+  Penalty penalty;
+
+  explicit Problem(const Rcpp::List& problem)
+      : moments(as_moments(list_in(problem, "moments"))),
+        interpolant(as_interpolant(list_in(problem, "moments"))),
+        penalty{count_in(problem, "lags", 1, moments.design.lags), number_in(problem, "ridge"),
+                as_vector(field(problem, "shrinkage"))} {
+    require_intact(!penalty.shrinks() || penalty.shrinkage.size() == moments.design.channels);
+  }
+
+  Matrix orders(SEXP values) const {
+    Matrix alpha = as_matrix(values);
+    require_intact(alpha.cols() == moments.design.channels && alpha.rows() > 0);
+    return alpha;
+  }
+};
+
+}  // namespace
+
+// The loss at the orders in each channel's column of `orders`.
+// [[Rcpp::export(rng = false)]]
+SEXP core_profile(const Rcpp::List& stored, SEXP orders, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Problem problem(stored);
+    Matrix values = problem.orders(orders);
+    for_each_row(problem.moments, problem.penalty, workers, [&](Index i, const Row& row) {
+      values.col(i) = row.objective(problem.interpolant.at(values.col(i)));
+    });
+    return to_r(values);
+  });
+}
+
+// For each channel: the order with the least loss, then the ends of its level set.
+// [[Rcpp::export(rng = false)]]
+SEXP core_level_sets(const Rcpp::List& stored, const Rcpp::List& settings, SEXP ratios,
+                     int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Problem problem(stored);
+    SolverSettings solver = as_settings(settings).solver;
+    const Vector levels = as_vector(ratios);
+    const Index n = problem.moments.design.channels;
+    require_intact(static_cast<Index>(solver.intervals.size()) == n && levels.size() == n &&
+                   (levels.array() >= 1).all());
+    for (Interval& interval : solver.intervals) interval.grid = 0;
+    std::vector<LevelSet> sets = level_sets(problem.moments, problem.interpolant, problem.penalty,
+                                            solver.intervals, levels, solver.commensurate, workers);
+    Rcpp::List result(n);
+    for (Index i = 0; i < n; ++i) {
+      sets[i].ends.insert(sets[i].ends.begin(), sets[i].best);
+      result[i] = sets[i].ends;
+    }
+    return result;
+  });
+}
+
+// Each channel's regression at the orders, and its covariance at the first of them.
+// [[Rcpp::export(rng = false)]]
+SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Problem problem(stored);
+    Matrix loss = problem.orders(orders);
+    const Index n = loss.cols();
+    const Index size = n * problem.penalty.lags + problem.moments.design.inputs;
+    Matrix coefficients(size, loss.size());
+    Matrix covariance(size, full ? size * n : n);
+    for_each_row(problem.moments, problem.penalty, workers, [&](Index i, const Row& row) {
+      const Matrix weights = problem.interpolant.at(loss.col(i));
+      for (Index g = 0; g < loss.rows(); ++g) {
+        const RowSolution solution = row.solve(weights.col(g), weights.col(g), Vector::Ones(1));
+        coefficients.col(i * loss.rows() + g) = solution.coefficients.head(size);
+      }
+      loss.col(i) = row.objective(weights);
+      const Matrix root = row.covariance_root(weights.col(0)).topRows(size).transpose();
+      if (full) covariance.middleCols(i * size, size) = cross(root, root);
+      if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
+    });
+    return Fields()
+        .add("coefficients", coefficients)
+        .add("covariance", covariance)
+        .add("loss", loss)
+        .list();
+  });
+}

@@ -1,0 +1,51 @@
+// Bindings for stability and second moments.
+#include "bindings.h"
+#include "core/spectrum.h"
+#include "core/stability.h"
+
+using namespace fogs;
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_stability(const Rcpp::List& model) {
+  return with_workers(1, [&](Workers& workers) {
+    const Stability found = find_stability(as_model(model), workers);
+    return Fields()
+        .add("inside", found.inside)
+        .add("margin", found.margin)
+        .add("frequency", found.frequency)
+        .add("path", found.path)
+        .list();
+  });
+}
+
+// The real and imaginary parts of the spectral matrix, with a column for each frequency.
+// [[Rcpp::export(rng = false)]]
+SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Transfer transfer(as_model(model));
+    const Matrix noise = as_matrix(root);
+    const Vector omega = as_vector(frequencies);
+    const Index n = noise.rows();
+    ComplexMatrix all{Matrix(n * n, omega.size()), Matrix(n * n, omega.size())};
+    workers.for_each(omega.size(), static_cast<double>(20 * n * all.real.size()), [&](Index k) {
+      const ComplexMatrix one = spectral_matrix(transfer, noise, omega[k]);
+      std::copy_n(one.real.data(), n * n, &all.real(0, k));
+      std::copy_n(one.imaginary.data(), n * n, &all.imaginary(0, k));
+    });
+    return Fields().add("real", all.real).add("imaginary", all.imaginary).list();
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores) {
+  return with_workers(1, [&](Workers& workers) {
+    return to_r(autocovariance(as_model(model), as_matrix(root), last_lag, scores, workers));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_lagged_products(SEXP values, int last_lag, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    return to_r(lagged_products(as_source(values), last_lag, workers));
+  });
+}

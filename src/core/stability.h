@@ -1,0 +1,21 @@
+// Assumption 1: det M(z) has no root with |z| <= 1.
+#pragma once
+
+#include "model.h"
+#include "workers.h"
+
+namespace fogs {
+
+struct Stability {
+  Index inside = 0;  // roots with |z| < 1
+  // The least singular value of M on the unit circle, zero for a root there, and its frequency.
+  double margin = kInfinity, frequency = 0;
+  // A column for each point of the upper half circle: log(omega), the least singular value, and
+  // the half turns that det M has made since z = -1.
+  Matrix path;
+};
+
+// Counts the roots by the argument principle. Throws a Failure if rounding hides them.
+Stability find_stability(const Model& model, Workers& workers);
+
+}  // namespace fogs
