@@ -176,6 +176,9 @@ core_settings <- function(control, n, names, inputs, rows) {
 #' @noRd
 order_search <- function(control, n, names) {
   for_each_channel <- function(value, arg) {
+    if (NROW(value) == 1 && is.null(names(value))) {
+      return(matrix(as.double(value), n, length(value), byrow = TRUE))
+    }
     if (!NROW(value) %in% c(1, n)) {
       abort(
         "shape", "`", arg, "` is given for ", NROW(value), " channels, but `x` has ", n,

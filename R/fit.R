@@ -24,8 +24,8 @@
 #'   that the data does not rule out. Turn it off with `prior = FALSE` if you expect `A[i, i]`
 #'   near -1.
 #' * **Shrinkage.** `n^2` couplings overfit short recordings. The amount is the one with the highest
-#'   marginal likelihood on the first 70% of the rows, unless more predicts the remaining rows (at
-#'   most 2,048) clearly better. From 200 rows for each regressor there is none.
+#'   marginal likelihood on the first 60% of the rows, unless more predicts the remaining rows (at
+#'   most 2,048) clearly better. From 400 rows for each regressor there is none.
 #'
 #' @section Awkward data:
 #' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
@@ -78,7 +78,8 @@ fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
     }
     return(fit_stream(x, preset = preset, ..., xreg = xreg))
   }
-  fit_series(x, xreg, fogs_control(preset, ...))
+  preset <- check_choice(preset, "preset", names(presets))
+  fit_series(x, xreg, if (...length() == 0) presets[[preset]] else fogs_control(preset, ...))
 }
 
 #' @rdname fogs_fit

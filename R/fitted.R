@@ -6,7 +6,8 @@
 #'
 #' The first row is `NA`. So is a channel's prediction where one of its own `lags` previous values
 #' or a needed input is missing. Other missing values are filled as [fogs_fit()] describes, and a
-#' channel is at its mean before its first value.
+#' channel is at its mean before its first value. So in data that begins mid-process, the errors up
+#' to row `lags + 1` can be large; the default fit leaves such equations out.
 #'
 #' @param object A fit, or a model if there is `newdata`.
 #' @param newdata A series (see [fogs_data]) or trials, or `NULL` for the fit's own. Channels are

@@ -15,7 +15,8 @@ as_table <- function(x, arg, names = NULL, flags = FALSE) {
   times <- if (!is.null(labels)) time_columns(x, labels, names, arg)
   carried <- as.integer(base::names(times))
   if (kind == "frame") carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
-  columns <- setdiff(seq_len(NCOL(x)), carried)
+  columns <- seq_len(NCOL(x))
+  if (length(carried) > 0) columns <- columns[-carried]
   if (!is.null(labels)) columns <- match_channels(columns, labels, names, arg)
   if (length(columns) == 0) {
     abort("data", "`", arg, "` has no column to fit besides its time. Give numeric columns.")

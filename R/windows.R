@@ -1,7 +1,8 @@
 #' Fit sliding windows of one recording or many
 #'
 #' Fits each window on its first rows, and scores one-step predictions on those and on the rest,
-#' with the memory starting at the window's first row. A window that cannot be fitted is marked with
+#' with the memory starting at the window's first row. Equations that a fit leaves out at the
+#' start are not scored. A window that cannot be fitted is marked with
 #' its reason and costs no other.
 #'
 #' Several recordings are spread over the workers of the user's [future::plan()], each with one

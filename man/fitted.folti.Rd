@@ -30,7 +30,8 @@ keep the later ones.
 \details{
 The first row is \code{NA}. So is a channel's prediction where one of its own \code{lags} previous values
 or a needed input is missing. Other missing values are filled as \code{\link[=fogs_fit]{fogs_fit()}} describes, and a
-channel is at its mean before its first value.
+channel is at its mean before its first value. So in data that begins mid-process, the errors up
+to row \code{lags + 1} can be large; the default fit leaves such equations out.
 }
 \examples{
 fit <- fogs_fit(window(Nile, end = 1940))

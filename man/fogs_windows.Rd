@@ -47,7 +47,8 @@ A list of class \code{fogs_windows}, with the windows of all recordings in order
 }
 \description{
 Fits each window on its first rows, and scores one-step predictions on those and on the rest,
-with the memory starting at the window's first row. A window that cannot be fitted is marked with
+with the memory starting at the window's first row. Equations that a fit leaves out at the
+start are not scored. A window that cannot be fitted is marked with
 its reason and costs no other.
 }
 \details{

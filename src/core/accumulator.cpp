@@ -80,7 +80,12 @@ void absorb_by_qr(const Pass& pass, const Job& job, Accumulator& after) {
         reader.read_own(i, &after.pasts(0, i), stack.middleRows(top, rows));
         stack.middleRows(top + rows, bottom) = columns.bottomRows(bottom);
         columns.topRows(width) = project_out(shared.topRows(top + rows), stack.topRows(top + rows));
-        columns.bottomRows(own) = orthogonalise(stack.topRows(top + rows + bottom));
+        const auto rest = stack.topRows(top + rows + bottom);
+        Matrix gram = Matrix::Zero(own, own);
+        add_gram(rest, gram, 0, own);
+        const bool resolved = top + rows > design.height() + own &&
+                              factorise_rest(gram, gram.diagonal(), design, *after.basis);
+        columns.bottomRows(own) = resolved ? gram : orthogonalise(stack.topRows(rest.rows()));
       }
     }
   }

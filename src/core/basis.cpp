@@ -103,6 +103,13 @@ Kernels Basis::kernel(double alpha) const {
   return result;
 }
 
+Vector Basis::step_response(Index row) const {
+  const Vector past = memory.past_of_ones(static_cast<double>(row));
+  const Vector tail = past.tail(memory.rates().size()).cwiseProduct(memory.first_fade());
+  return kernels.exact.topRows(memory.lags() + 1).colwise().sum().transpose() +
+         cross(kernels.weights, tail);
+}
+
 std::shared_ptr<const Basis> basis_for(const BasisRequest& request) {
   static std::mutex mutex;
   static std::deque<std::shared_ptr<const Basis>> cache;

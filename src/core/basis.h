@@ -34,6 +34,9 @@ class Basis {
   // The whole kernel of one order in the range.
   Kernels kernel(double alpha) const;
 
+  // Each kernel applied to a constant 1 that began `row` rows before, which is past the exact lags.
+  Vector step_response(Index row) const;
+
   const BasisRequest request;
   const Interpolant interpolant;
   const Kernels kernels;

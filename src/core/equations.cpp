@@ -8,6 +8,8 @@ namespace {
 
 // A span covers at most this share of the rows before it, for an error below 1e-9.
 constexpr Index kSpanShare = 8;
+// Sums are gathered span by span, which keeps their rounding error low.
+constexpr Index kLongestSpan = 256 * kTile;
 
 // Powers 0 to kPowers - 1 of the first column after the ones, which the caller has filled.
 void raise_powers(MatrixView powers) {
@@ -27,21 +29,20 @@ EquationReader::EquationReader(const Design& design, const Basis& basis, const V
       values_(kTile) {}
 
 Span EquationReader::span_from(const Piece& piece, Index begin) {
+  if (!design_.include_mean) return {begin, std::min(piece.end, begin + kLongestSpan), {}};
   const Index offset = piece.recording->offset;
-  const Index tiles = (offset + begin) / (kSpanShare * kTile);
+  const Index tiles = std::min((offset + begin) / kSpanShare, kLongestSpan) / kTile;
   Span span{begin, std::min(piece.end, begin + kTile * (tiles > 0 ? tiles : kSpanShare)), {}};
   const Index length = span.end - span.begin;
   if (tiles == 0 || length < kTile || design_.extras() <= kPowers) return span;
 
   Matrix powers(kPowers, kPowers);
-  Matrix samples(kPowers, design_.extras());
-  Matrix block(kBlock, design_.extras());
+  Matrix samples = Matrix::Zero(kPowers, design_.extras());
   for (Index p = 0; p < kPowers; ++p) {
     const double node = (1 - std::cos(kPi * (static_cast<double>(p) + 0.5) / kPowers)) / 2;
     const auto step = static_cast<Index>(node * static_cast<double>(length));
     powers(p, 1) = 2 * static_cast<double>(step) / static_cast<double>(length) - 1;
-    read_start_up(offset + begin + step, block.topRows(1));
-    samples.row(p) = block.row(0);
+    samples.row(p).tail(design_.kernels) = basis_.step_response(offset + begin + step).transpose();
   }
   raise_powers(view(powers));
   const Matrix triangle = orthogonalise(powers);
@@ -128,6 +129,11 @@ void EquationReader::read_own(Index channel, double* past, const Target& out) {
   column.read(from_, out.rows, origin_[channel], Fill::kBridge, values_.data());
   basis_.filter.apply(past, values_.data(), out.rows, columns.rightCols(design_.kernels), space_);
   apply_weights(out);
+}
+
+Source EquationReader::read_states(Index channel, double* past, Index rows) {
+  recording_->channels[channel].read(from_, rows, origin_[channel], Fill::kBridge, values_.data());
+  return basis_.filter.states(past, values_.data(), rows, space_);
 }
 
 }  // namespace fogs

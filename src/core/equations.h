@@ -41,6 +41,12 @@ class EquationReader {
   // Writes a channel's own columns for that tile, and moves its past on.
   void read_own(Index channel, double* past, const Target& out);
 
+  // Does the tile consist of whole blocks of equations with weight 1?
+  bool is_plain(Index rows) const { return !weighted_ && unused_ == 0 && rows % kBlock == 0; }
+
+  // In place of read_own(): the filter's states, from which the kernels' columns follow.
+  Source read_states(Index channel, double* past, Index rows);
+
  private:
   double weigh(const Piece& piece, Index rows);
   void read_start_up(Index row, const Target& out);

@@ -1,7 +1,9 @@
 #include "filter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 
 namespace fogs {
 
@@ -55,27 +57,40 @@ void Memory::advance(double* past, const double* values, Index rows, const Targe
   const Index modes = rates_.size();
   const Index whole = rows / kBlock;
   const Index rest = rows % kBlock;
-  // The values that leave the exact lags, in order; what remains is the new exact lags.
-  Vector line(lags_ + rows);
-  std::copy_n(past, lags_, line.data());
-  std::copy_n(values, rows, line.data() + lags_);
-  std::copy_n(line.data() + rows, lags_, past);
-
-  multiply(feed_, {line.data(), kBlock, whole, kBlock},
-           {pasts.data + lags_, modes, whole, pasts.stride});
-  if (rest > 0) {
-    multiply(feed_.rightCols(rest), {line.data() + whole * kBlock, rest, 1, rest},
-             {pasts.data + whole * pasts.stride + lags_, modes, 1, pasts.stride});
+  // Block b lets values leave the exact lags: `lags_` from before it, then its own first ones. Those
+  // of the first few blocks reach into the old past.
+  const Index early = std::min(rows, kBlock * ((lags_ + kBlock - 1) / kBlock));
+  std::array<double, kExactLags + kBlock> short_line;
+  Vector long_line(lags_ > kExactLags ? lags_ + early : 0);
+  double* line = lags_ > kExactLags ? long_line.data() : short_line.data();
+  std::copy_n(past, lags_, line);
+  std::copy_n(values, early, line + lags_);
+  const auto leaving = [&](Index row) {
+    return row < early || early == rows ? line + row : values + (row - lags_);
+  };
+  const Index first = early / kBlock;
+  const auto sums_of = [&](Index block, Index count) {
+    return Target(pasts.data + block * pasts.stride + lags_, modes, count, pasts.stride);
+  };
+  multiply(feed_, {line, kBlock, first, kBlock}, sums_of(0, first));
+  if (whole > first) {
+    multiply(feed_, {leaving(early), kBlock, whole - first, kBlock}, sums_of(first, whole - first));
   }
-  Eigen::Map<Vector> sums(past + lags_, modes);
+  double* sums = past + lags_;
+  decay(loss_.data() + kBlock * modes, sums, sums_of(0, whole));
+  if (rest > 0) {
+    multiply(feed_.rightCols(rest), {leaving(whole * kBlock), rest, 1, rest}, sums_of(whole, 1));
+    decay(loss_.data() + rest * modes, sums, sums_of(whole, 1));
+  }
   for (Index b = 0; b * kBlock < rows; ++b) {
     double* column = pasts.data + b * pasts.stride;
-    std::copy_n(line.data() + b * kBlock, lags_, column);
-    Eigen::Map<Vector> entered(column + lags_, modes);
-    entered -= loss_.col(b < whole ? kBlock : rest).cwiseProduct(sums);
-    entered.swap(sums);
-    sums += entered;
+    if (lags_ == kExactLags) {
+      std::memcpy(column, leaving(b * kBlock), sizeof(double) * kExactLags);
+    } else {
+      std::copy_n(leaving(b * kBlock), lags_, column);
+    }
   }
+  std::copy_n(leaving(rows), lags_, past);
   // Subnormal sums are slow on some processors, and never matter.
   for (Index r = 0; r < modes; ++r) {
     if (std::abs(sums[r]) < 1e-305) sums[r] = 0;
@@ -106,15 +121,14 @@ Filter::Filter(const Memory& memory, const Kernels& kernels, double tolerance, d
   }
 }
 
-void Filter::apply(double* past, const double* values, Index rows, const Target& out,
-                   FilterSpace& space) const {
+Source Filter::states(double* past, const double* values, Index rows, FilterSpace& space) const {
   const Index count = (rows + kBlock - 1) / kBlock;
   space.blocks.resize(depth_, kTileBlocks);
   for (Index b = 0; b < count; ++b) {
     const Index length = std::min(kBlock, rows - b * kBlock);
     double* block = &space.blocks(0, b);
     if (length == kBlock) {
-      std::copy_n(values + b * kBlock, kBlock, block);
+      std::memcpy(block, values + b * kBlock, sizeof(double) * kBlock);
     } else {
       std::fill(std::copy_n(values + b * kBlock, length, block), block + kBlock, 0.0);
     }
@@ -127,9 +141,15 @@ void Filter::apply(double* past, const double* values, Index rows, const Target&
     memory_->advance(past, values, rows, space.pasts);
     multiply(summary_, space.pasts.leftCols(count), earlier);
   }
+  return space.blocks.leftCols(count);
+}
+
+void Filter::apply(double* past, const double* values, Index rows, const Target& out,
+                   FilterSpace& space) const {
+  const Source blocks = states(past, values, rows, space);
   for (Index k = 0; k < out.cols; ++k) {
-    multiply(weights_.middleCols(k * depth_, depth_), space.blocks.leftCols(count),
-             {out.data + k * out.stride, kBlock, count, kBlock});
+    multiply(weights_.middleCols(k * depth_, depth_), blocks,
+             {out.data + k * out.stride, kBlock, blocks.cols, kBlock});
   }
 }
 

@@ -31,6 +31,8 @@ class Memory {
   Index lags() const { return lags_; }
   Index size() const { return lags_ + rates_.size(); }
   const Vector& rates() const { return rates_; }
+  // The weight of each rate's sum in a block's first row.
+  Vector first_fade() const { return fade_.row(0).transpose(); }
 
   // The past after `rows` ones.
   Vector past_of_ones(double rows) const;
@@ -64,6 +66,14 @@ class Filter {
   // end of the last block.
   void apply(double* past, const double* values, Index rows, const Target& out,
              FilterSpace& space) const;
+
+  // The first half of apply(). A column for each block holds its values, then what the kernels need
+  // of its past. It lies in `space`.
+  Source states(double* past, const double* values, Index rows, FilterSpace& space) const;
+
+  // The second half: for each kernel, side by side, the kBlock x depth() map from a state to a block.
+  const Matrix& weights() const { return weights_; }
+  Index depth() const { return depth_; }
 
  private:
   const Memory* memory_;

@@ -186,8 +186,8 @@ Matrix error_correlation(const Fit& fit, const Accumulator& before, const std::v
       workers.for_each(parts, work, [&](Index part) {
         for (Index from = 0; from < block.rows; from += kTile) {
           const auto tile = errors.middleRows(from, std::min(kTile, block.rows - from));
-          for (Index col = 3 * part; col < n; col += 3 * parts) {
-            add_gram(tile, gram, col, std::min(col + 3, n));
+          for (Index col = kGramStrip * part; col < n; col += kGramStrip * parts) {
+            add_gram(tile, gram, col, std::min(col + kGramStrip, n));
           }
         }
       });

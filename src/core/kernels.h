@@ -1,4 +1,4 @@
-// The two matrix products that carry nearly all the work, for each instruction set.
+// The two matrix products and the recursion that carry nearly all the work, for each instruction set.
 // This file and its source stay free of Eigen: Eigen code built for two instruction sets would
 // share weak symbols.
 #pragma once
@@ -33,11 +33,19 @@ enum class Into { kSet, kAdd, kSubtract };
 // c = a b, c += a b or c -= a b.
 void multiply(const Source& a, const Source& b, const Target& c, Into into = Into::kSet);
 
+// c += a b'.
+void add_outer(const Source& a, const Source& b, const Target& c);
+
 // c += a' b. Each element is summed in an order that does not depend on the shapes.
 void add_cross(const Source& a, const Source& b, const Target& c);
 
-// Columns [first, last) of c += a' a, down to the diagonal at least.
+// Columns [first, last) of c += a' a, down to the diagonal at least, in strips of this width.
+constexpr Index kGramStrip = 6;
 void add_gram(const Source& a, const Target& c, Index first, Index last);
+
+// For each column of `steps` in turn: sums += column - loss * sums, and the column receives the
+// sums as they were before.
+void decay(const double* loss, double* sums, const Target& steps);
 
 // The instruction sets that this processor can run, fastest first.
 std::vector<std::string> instruction_sets();

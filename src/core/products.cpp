@@ -22,6 +22,52 @@ void add_rows(const Span& span, Index regressors, const Source& sums, const Targ
   add_cross(span.expansion, read(sums).bottomRows(kPowers), view(totals).middleRows(direct, extras));
 }
 
+// One channel's sums over a span, taken of the filter's states. The kernels' columns are linear in
+// those, so with few shared columns it is quicker to apply the kernels once, to the sums.
+class StateSums {
+ public:
+  StateSums(const Filter& filter, Index width)
+      : filter_(filter),
+        gram_(Matrix::Zero(filter.depth(), filter.depth())),
+        cross_(Matrix::Zero(kBlock, filter.depth() * width)) {}
+
+  static bool repays(const Design& design, const Filter& filter, Index width, Index rows) {
+    const Index depth = filter.depth();
+    const Index direct = design.kernels * (depth + width + design.kernels);
+    return design.private_lags() == 0 && rows > 4 * kTile &&
+           5 * depth * (depth / kBlock + width) < 4 * direct;
+  }
+
+  void add(const Source& shared, const Source& states) {
+    const Index depth = states.rows;
+    add_outer(states, states, gram_);
+    for (Index j = 0; j < shared.cols; ++j) {
+      add_outer({shared.data + j * shared.stride, kBlock, states.cols, kBlock}, states,
+                cross_.middleCols(j * depth, depth));
+    }
+  }
+
+  // Adds the products of the kernels' columns with the shared ones, and with each other.
+  void finish(const Target& with_shared, const Target& with_own) {
+    const Index depth = filter_.depth();
+    const auto flat = [depth](const Matrix& blocks) {
+      return Source(blocks.data(), kBlock * depth, blocks.cols() / depth, kBlock * depth);
+    };
+    const Matrix& weights = filter_.weights();
+    add_cross(flat(cross_), flat(weights), with_shared);
+    gram_.diagonal() *= 1 + kJitter;
+    Matrix mapped(kBlock, weights.cols());
+    for (Index first = 0; first < weights.cols(); first += depth) {
+      multiply(weights.middleCols(first, depth), gram_, mapped.middleCols(first, depth));
+    }
+    add_cross(flat(weights), flat(mapped), with_own);
+  }
+
+ private:
+  const Filter& filter_;
+  Matrix gram_, cross_;
+};
+
 // Overwrites the job's part of the moments by the sums of products of the new rows.
 void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
   const Design& design = after.moments.design;
@@ -40,18 +86,27 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
       const Index extras = job.part == 0 ? width - regressors : 0;
       Matrix extra_sums = Matrix::Zero(width, extras);
       Matrix cross_sums = Matrix::Zero(width, own * members);
+      const Filter& filter = after.basis->filter;
+      std::vector<StateSums> deferred;
+      if (StateSums::repays(design, filter, width, span.end - begin)) {
+        for (Index k = 0; k < members; ++k) deferred.emplace_back(filter, width);
+      }
       double weight = 0;
       for (; begin < span.end; begin = std::min(begin + kTile, span.end)) {
         pass.workers.check();
         const Index rows = std::min(kTile, span.end - begin);
         const auto tile = shared.topLeftCorner(rows, width);
         weight += reader.read_shared(piece, span, begin, shared.topLeftCorner(rows, width));
-        for (Index col = 3 * job.part; col < regressors; col += 3 * job.parts) {
-          add_gram(tile, gram, col, std::min(col + 3, regressors));
+        for (Index col = kGramStrip * job.part; col < regressors; col += kGramStrip * job.parts) {
+          add_gram(tile, gram, col, std::min(col + kGramStrip, regressors));
         }
         add_cross(tile, tile.rightCols(extras), extra_sums);
         for (Index k = 0; k < members; ++k) {
           const Index i = job.channels[k];
+          if (!deferred.empty() && reader.is_plain(rows)) {
+            deferred[k].add(tile, reader.read_states(i, &after.pasts(0, i), rows));
+            continue;
+          }
           reader.read_own(i, &after.pasts(0, i), columns.topRows(rows));
           add_cross(tile, columns.topRows(rows), cross_sums.middleCols(k * own, own));
           add_gram(columns.topRows(rows), after.moments.columns(i).bottomRows(own), 0, own);
@@ -63,6 +118,9 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
       }
       for (Index k = 0; k < members; ++k) {
         const Index i = job.channels[k];
+        if (!deferred.empty()) {
+          deferred[k].finish(cross_sums.middleCols(k * own, own), after.moments.columns(i).bottomRows(own));
+        }
         add_rows(span, regressors, cross_sums.middleCols(k * own, own), after.moments.columns(i));
         after.moments.count[i] += weight;
       }
@@ -102,7 +160,6 @@ bool factorise_own(const Accumulator& before, Index channel, Moments& moments) {
   const Index group = moments.group[channel];
   auto along = moments.columns(channel).topRows(design.shared());
   Matrix gram = moments.columns(channel).bottomRows(design.own());
-  gram.diagonal().tail(design.kernels) *= 1 + kJitter;
   if (before.moments.count[channel] > 0) {
     const auto old = before.moments.columns(channel);
     add_cross(before.moments.triangle(group), old.topRows(design.shared()), along);
@@ -111,13 +168,20 @@ bool factorise_own(const Accumulator& before, Index channel, Moments& moments) {
   const Vector squares = gram.diagonal();
   solve_transposed(moments.triangle(group), along);
   gram -= cross(along, along);
-  if (!factorise(gram, squares, design.private_lags())) return false;
+  const bool resolved = factorise_rest(gram, squares, design, *before.basis);
   moments.columns(channel).bottomRows(design.own()) = gram;
-  return loss_is_resolved(gram.bottomRightCorner(design.kernels, design.kernels),
-                          squares.tail(design.kernels), before.basis->interpolant.mix);
+  return resolved;
 }
 
 }  // namespace
+
+bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis) {
+  const Index kernels = design.kernels;
+  gram.diagonal().tail(kernels) += kJitter * squares.tail(kernels);
+  return factorise(gram, squares, design.private_lags()) &&
+         loss_is_resolved(gram.bottomRightCorner(kernels, kernels), squares.tail(kernels),
+                          basis.interpolant.mix);
+}
 
 bool absorb_by_products(const Pass& pass, Accumulator& after) {
   Moments& moments = after.moments;

@@ -28,6 +28,10 @@ struct Pass {
   }
 };
 
+// Overwrites the Gram matrix of what is left of a channel's own columns by its triangle. False if
+// that has lost digits which the fit needs, given the sums of `squares` that it was taken from.
+bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis);
+
 // False, with `after` spoiled, if the sums have lost digits that the fit needs.
 bool absorb_by_products(const Pass& pass, Accumulator& after);
 

@@ -2,21 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace fogs {
 namespace {
 
-double knob(const char* name, double value) { const char* s = std::getenv(name); return s ? std::atof(s) : value; }
-
 // The start-up term, and leaving out the first equation, must each gain this much deviance.
-const double kTermCharge = knob("CHARGE", 6);
+constexpr double kTermCharge = 6;
 // The start-up term's prior keeps the mean within a few deviations of the data, also at whole
 // orders, where the data says nothing of it.
-const double kShiftVariances = knob("SHIFT", 4);
+constexpr double kShiftVariances = 4;
 // A[i, i] has a Student prior, whose heavy tails yield to clear evidence.
-const double kPriorScale = knob("PSCALE", 0.35);
-const double kPriorDegrees = knob("PDF", 8);
+constexpr double kPriorScale = 0.35;
+constexpr double kPriorDegrees = 8;
 
 Matrix inverse_of(const Matrix& triangle) {
   Matrix inverse = Matrix::Identity(triangle.rows(), triangle.cols());
@@ -127,7 +124,7 @@ Row::Row(const Moments& moments, Index channel, const Penalty& penalty, const Sm
   }
   // Too few rows cannot pay for further terms.
   const double degrees = count() - parameters_;
-  charge_ = degrees >= knob("MINDF",6) ? std::exp(kTermCharge / (degrees - 3)) : kInfinity;
+  charge_ = degrees >= 6 ? std::exp(kTermCharge / (degrees - 3)) : kInfinity;
 
   if (!penalty.prior) return;
   Vector through_own = Vector::Zero(owned);

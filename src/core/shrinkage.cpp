@@ -4,18 +4,18 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <cstdio>
 #include <vector>
 
 namespace fogs {
 namespace {
 
-double knob(const char* name, double value) { const char* s = std::getenv(name); return s ? std::atof(s) : value; }
 // The first stands for none.
 constexpr std::array<double, 9> kAmounts = {1e-6, 3, 15, 100, 1e3, 1e4, 1e5, 1e6, kInfinity};
 constexpr auto kCount = static_cast<Index>(kAmounts.size());
-const double kPlentiful = knob("PLENTY", 200);
+constexpr double kPlentiful = 400;
+// The deviance that any coupling must gain over none, and that held-out rows need for a veto.
+constexpr double kEvidence = 2;
+constexpr double kVeto = 4;
 
 // The shrunk regressors of one group, in their principal directions.
 struct Spectrum {
@@ -152,7 +152,7 @@ bool data_is_plentiful(const Design& design, double equations) {
   return design.channels == 1 || equations >= kPlentiful * static_cast<double>(shrunk);
 }
 
-Index held_out_rows(Index rows) { return std::min<Index>(kMostHeldOut, rows * knob("HOLD", 0.3)); }
+Index held_out_rows(Index rows) { return std::min<Index>(kMostHeldOut, rows * 2 / 5); }
 
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags,
                        Workers& workers) {
@@ -199,19 +199,15 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
 
   const Vector evidence = marginal.rowwise().sum();
   const Vector errors = held_out.rowwise().sum();
-  if (std::getenv("TRACE")) for (Index a = 0; a < kCount; ++a) std::printf("%g %.1f %.1f\n", kAmounts[a], evidence[a]-evidence[kCount-1], errors[a]-errors[kCount-1]);
   Index chosen = kCount - 1;
   for (Index a = kCount - 2; a > 0; --a) {
-    if (evidence[a] + knob("EVID", 2) < evidence[chosen] + (chosen == kCount - 1 ? 0 : knob("EVID", 2))) chosen = a;
+    if (evidence[a] + (chosen == kCount - 1 ? kEvidence : 0) < evidence[chosen]) chosen = a;
   }
   Index safest = chosen;
   for (Index a = chosen + 1; a < kCount; ++a) {
     if (errors[a] <= errors[safest]) safest = a;
   }
-  if (errors[chosen] > errors[safest] + knob("VETO", 4)) {
-    chosen = safest;
-    if (errors[kCount-1] < errors[safest] + knob("GAIN", 0) * (all.count - early.count).sum()) chosen = kCount - 1;
-  }
+  if (errors[chosen] > errors[safest] + kVeto) chosen = safest;
   if (chosen == 1 && errors[0] <= errors[1] + 1 && all.count.minCoeff() > 3 * size) return 0;
   return kAmounts[chosen];
 }

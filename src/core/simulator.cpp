@@ -13,24 +13,35 @@ double response_work(const Model& model, Index rows) {
          static_cast<double>(model.coupling.size() + 400 * model.channels());
 }
 
+// For a few channels, a call to the kernel would cost more than the product.
+void pull_of(const Matrix& coupling, const double* states, Vector& pull) {
+  if (coupling.size() > 16) return multiply(coupling, {states, coupling.cols(), 1, 0}, pull);
+  for (Index i = 0; i < coupling.rows(); ++i) {
+    double sum = coupling(i, 0) * states[0];
+    for (Index j = 1; j < coupling.cols(); ++j) sum += coupling(i, j) * states[j];
+    pull[i] = sum;
+  }
+}
+
 }  // namespace
 
 Simulator::Simulator(const Model& model, Index rows)
     : coupling_(model.coupling.rows(), model.coupling.cols()),
       full_(rows),
       near_(kBlock, model.channels()),
-      far_(kBlock, full_.memory.size() * model.channels()) {
+      far_(full_.memory.size(), kBlock * model.channels()) {
   const Index n = model.channels();
   for (Index k = 0; k < model.lags(); ++k) {
     coupling_.middleCols(k * n, n) = model.coupling.middleCols((model.lags() - 1 - k) * n, n);
   }
-  const Index size = full_.memory.size();
+  Matrix far(kBlock, full_.memory.size());
   for (Index i = 0; i < n; ++i) {
     const SplitOrder order(model.alpha[i]);
     const Kernels kernel = gl_kernel(order.fraction, full_.quadrature);
     wholes_.push_back(order.whole);
     near_.col(i) = kernel.exact.col(0).segment(1, kBlock);
-    full_.memory.past_weights(kernel, 0, far_.middleCols(i * size, size));
+    full_.memory.past_weights(kernel, 0, far);
+    far_.middleCols(i * kBlock, kBlock) = -far.transpose();
   }
 }
 
@@ -54,11 +65,10 @@ void Simulator::run(const Target& path, Workers& workers) const {
     for (Index i = 0; i < n; ++i) {
       pending.col(i).head(rows) = out.col(i).segment(from, rows);
       if (from == 0) continue;
-      multiply(far_.middleCols(i * size, size), pasts.col(i), pending.col(i),
-               Into::kSubtract);
+      add_cross(far_.middleCols(i * kBlock, kBlock), pasts.col(i), pending.col(i));
     }
     for (Index b = 0; b < rows; ++b) {
-      multiply(coupling_, {&states(0, b), n * lags, 1, n * lags}, pull);
+      pull_of(coupling_, &states(0, b), pull);
       for (Index i = 0; i < n; ++i) {
         double* later = &pending(b, i);
         const double w = later[0] += pull[i];

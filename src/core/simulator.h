@@ -21,7 +21,7 @@ class Simulator {
   FullMemory full_;
   std::vector<int> wholes_;
   Matrix near_;  // for each channel: psi(fraction, 1 to kBlock)
-  Matrix far_;   // for each channel: kBlock x size weights of the past
+  Matrix far_;   // for each channel: size x kBlock weights of the past, negated
 };
 
 // The trajectory from x0 (rows x n). Row s > 0 takes the noise noise[s - 1, ] * mixing, where

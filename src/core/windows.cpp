@@ -11,9 +11,10 @@ Source rows_of(const Source& values, Index first, Index count) {
   return {values.cols > 0 ? values.data + first : nullptr, count, values.cols, values.stride};
 }
 
-// The paper's NMSE: squared errors over squared values, wherever there is an error.
-Eigen::Vector3d score(const Model& model, const Source& values, const Source& inputs, Index train,
-                      const FullMemory& full, Workers& workers) {
+// The paper's NMSE: squared errors over squared values, in the equations that a fit can use.
+Eigen::Vector3d score(const Solution& solution, Index first_equation, const Source& values,
+                      const Source& inputs, Index train, const FullMemory& full, Workers& workers) {
+  const Model& model = solution.model;
   const Recording window(values, inputs);
   const ConstMatrixView x = read(values);
   // Rows: errors, values, changes. Columns: training, test.
@@ -21,10 +22,11 @@ Eigen::Vector3d score(const Model& model, const Source& values, const Source& in
   const auto add = [&](Index first, const Target& block) {
     const MatrixView errors = view(block);
     for (Index i = 0; i < block.cols; ++i) {
+      const Index start = std::max<Index>(first_equation, solution.first[i] != 0 ? 2 : 1);
       for (const Index part : {0, 1}) {
         const Index end = std::min(part == 0 ? train : values.rows, first + block.rows);
         double error = 0, value = 0, change = 0;
-        for (Index row = std::max(part == 0 ? 1 : train, first); row < end; ++row) {
+        for (Index row = std::max(part == 0 ? start : train, first); row < end; ++row) {
           const double e = errors(row - first, i);
           if (std::isnan(e)) continue;
           const double step = x(row, i) - x(row - 1, i);
@@ -61,7 +63,7 @@ WindowFits fit_windows(const Source& values, const Source& inputs, const Windows
       const std::vector<Recording> training{
           {rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}};
       const Solution solution = fit_trials(training, settings, workers).solution;
-      fits.nmse.col(w) = score(solution.model, rows_of(values, first, windows.width),
+      fits.nmse.col(w) = score(solution, settings.design.first_equation, rows_of(values, first, windows.width),
                                rows_of(inputs, first, windows.width), windows.train, full, workers);
       fits.alpha.col(w) = solution.model.alpha;
       fits.coupling.col(w) = Eigen::Map<const Vector>(solution.model.coupling.data(), n * n);
