@@ -81,6 +81,10 @@ core_regressions <- function(stored, orders, full, threads) {
     .Call(`_fogs_core_regressions`, stored, orders, full, threads)
 }
 
+core_seal <- function(fields) {
+    .Call(`_fogs_core_seal`, fields)
+}
+
 core_stability <- function(model) {
     .Call(`_fogs_core_stability`, model)
 }

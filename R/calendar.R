@@ -105,7 +105,7 @@ calendar_ticks <- function(time, calendar) {
     return(12 * parts$year + parts$mon)
   }
   day <- floor(as.numeric(if (inherits(time, "Date")) time else as.Date(as.POSIXlt(time))))
-  length(calendar$open) * (day %/% 7) + cumsum(0:6 %in% calendar$open)[day %% 7 + 1]
+  length(calendar$open) * (day %/% 7) + cumsum(0:6 %in% calendar$open)[day %% 7 + 1] - 1
 }
 
 #' The least jump that is a hole, not jitter or a holiday
@@ -145,7 +145,7 @@ next_times <- function(last, calendar, count) {
     day <- if (today + 1 == first_of(1)) 31 else parts$mday
     pmin(first_of(ahead) + day - 1, first_of(ahead + 1) - 1)
   } else {
-    tick <- calendar_ticks(last, calendar) + ahead - 1
+    tick <- calendar_ticks(last, calendar) + ahead
     open <- calendar$open
     .Date(7 * (tick %/% length(open)) + open[tick %% length(open) + 1])
   }

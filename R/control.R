@@ -57,6 +57,7 @@ fogs_control <- function(preset = c("default", "paper"), ...,
                          forget = 1, threads = NULL) {
   check_dots_empty(...)
   preset <- check_choice(preset, "preset", c("default", "paper"))
+  if (is.array(grid)) dim(grid) <- NULL
   if (!is.null(grid)) check_numbers(grid, "grid", 2, limits$grid, NULL, whole = TRUE)
   if (!is.null(threads)) check_threads(threads)
   list(
@@ -109,6 +110,7 @@ check_range <- function(range) {
 #' @return `alpha`.
 #' @noRd
 check_known_orders <- function(alpha) {
+  if (is.array(alpha)) dim(alpha) <- NULL
   if (!is.null(alpha)) {
     known <- if (is.numeric(alpha) || is.logical(alpha)) alpha[!is.na(alpha)] else alpha
     if (length(known) > 0 || length(alpha) == 0) check_numbers(known, "alpha", -0.5, 2, NULL)

@@ -37,7 +37,7 @@ eegmat_read <- function(subject, condition = c("task", "rest"),
     return(x)
   }
   rate <- stats::frequency(x)
-  rows <- if (task) min(60 * rate, nrow(x)) else rows_before_padding(unclass(x))
+  rows <- if (task) min(60 * rate, nrow(x)) else rows_before_padding(matrix(x, nrow(x)))
   stats::ts(x[seq_len(rows), , drop = FALSE], 0, frequency = rate)
 }
 

@@ -126,6 +126,11 @@ fit_trials <- function(trials, inputs, control, start = 1) {
   )
 }
 
+fit_fields <- c(
+  "rows", "data", "inputs", "stream", "method", "control", "settings", "shrink", "lags", "nobs",
+  "channels", "moments", "shrinkage", "least_shrinkage"
+)
+
 #' Build a fit from the core's result
 #'
 #' @param result List of `solution`, `cor`, `moments` and `missing`.
@@ -156,6 +161,7 @@ new_fit <- function(result, control, settings, names, input_names, source) {
     ),
     moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage
   ))
+  fit <- seal(fit, fit_fields)
   class(fit) <- c(paste0("fo", method, "_fit"), "folti_fit", "folti")
   fit
 }
@@ -168,31 +174,15 @@ new_fit <- function(result, control, settings, names, input_names, source) {
 #' @noRd
 check_fit <- function(fit, arg = "fit") {
   check_stored(fit, arg, "folti_fit", "a fit from fogs_fit(), fobs_fit() or fowt_fit()")
+  check_seal(fit, fit_fields, arg)
   fit <- check_model(fit, arg)
-  n <- length(fit$alpha)
+  # The model's own fields may be edited, but not their shapes.
   check_intact(arg, c(
-    control = is_control(fit[["control"]]),
-    settings = is.list(fit[["settings"]]) && identical(dim(fit$settings$range), c(n, 2L)),
-    channels = is.list(fit[["channels"]]) && identical(unname(lengths(fit$channels)), rep(n, 10)),
-    moments = is.list(fit[["moments"]]) && length(fit$moments$count) == n,
-    data = is.list(fit[["stream"]]) || holds_trials(fit[["data"]], n),
-    vapply(c("shrink", "lags", "nobs"), function(field) is_amount(fit[[field]]), NA),
-    rows = is_amount(fit[["rows"]][1]), method = isTRUE(fit[["method"]] %in% c("gs", "bs", "wt"))
+    alpha = length(fit$alpha) == fit$settings$channels, cor = !is.null(fit$cor),
+    A_lags = lag_count(fit) == fit$lags, B = (ncol(fit$B) %||% 0) == fit$settings$inputs,
+    method = fit$method %in% c("gs", "bs", "wt")
   ))
   fit
-}
-
-#' Is this a list of series with `n` channels?
-#'
-#' @param trials Any object.
-#' @param n Integer.
-#' @return A flag.
-#' @noRd
-holds_trials <- function(trials, n) {
-  is_series <- function(series) {
-    is.list(series) && is.double(series$values) && identical(ncol(series$values), n)
-  }
-  is.list(trials) && length(trials) > 0 && all(vapply(trials, is_series, NA))
 }
 
 #' The series that a fit was made from

@@ -90,12 +90,6 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
   }
   trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha))
   check_input_presence(xreg, model, arg)
-  inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B))
-  if (length(inputs) > 0 && ncol(inputs[[1]]) != ncol(model$B)) {
-    abort(
-      "shape", "`", arg, "` has ", ncol(inputs[[1]]), " column(s), but the model has ",
-      ncol(model$B), " input(s). Give a column for each."
-    )
-  }
+  inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
   list(data = trials, inputs = inputs)
 }

@@ -79,9 +79,10 @@ select_inputs <- function(xreg, model, arg) {
 #' @param trials A result of `as_trials()`.
 #' @param arg String, the argument's name.
 #' @param names Character vector of the inputs to take, or `NULL`.
+#' @param width Whole number of inputs that it must have, or `NULL`.
 #' @return A list of double matrices with column names, or `NULL`.
 #' @noRd
-as_trial_inputs <- function(xreg, trials, arg, names = NULL) {
+as_trial_inputs <- function(xreg, trials, arg, names = NULL, width = NULL) {
   if (is.null(xreg)) {
     return(NULL)
   }
@@ -90,7 +91,8 @@ as_trial_inputs <- function(xreg, trials, arg, names = NULL) {
   for (k in seq_along(parts)) {
     table <- as_table(parts[[k]], arg, names, flags = TRUE)
     names <- names %||% table$names
-    check_alignment(table, trials[[k]], arg, ncol(inputs[[1]] %||% table$values))
+    width <- width %||% ncol(table$values)
+    check_alignment(table, trials[[k]], arg, width)
     inputs[[k]] <- unclass(move_rows(table$values, trials[[k]]$frame$rows))
     if (!identical(colnames(inputs[[k]]), names)) colnames(inputs[[k]]) <- names
   }

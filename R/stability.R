@@ -9,7 +9,8 @@
 #'
 #' A singular `A` puts a root at `z = 1` if the orders are positive. Such a system, a random walk
 #' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
-#' rest of the circle counts as on it.
+#' rest of the circle counts as on it. A root very near 1 grows very slowly: a fit that is unstable
+#' only at a frequency far below one over its length is harmless at that length.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param x A result of `folti_stability()`.

@@ -34,18 +34,27 @@ check_intact <- function(arg, intact) {
   }
 }
 
-#' Is this one number that is not negative?
+#' Record the outline of the fields that users must not edit
 #'
-#' @param value Any object.
-#' @return A flag.
+#' @param object A list.
+#' @param fields Character vector.
+#' @return `object`, with the field `seal`.
 #' @noRd
-is_amount <- function(value) is.numeric(value) && length(value) == 1 && isTRUE(value >= 0)
+seal <- function(object, fields) {
+  object$seal <- core_seal(.subset(object, fields))
+  object
+}
 
-#' Is this a result of `fogs_control()`?
+#' Refuse an object whose sealed fields were edited
 #'
-#' @param value Any object.
-#' @return A flag.
+#' @param object,fields As in `seal()`.
+#' @param arg String, the argument's name.
 #' @noRd
-is_control <- function(value) {
-  is.list(value) && all(c("preset", "range", "shrink", "lags", "forget") %in% names(value))
+check_seal <- function(object, fields, arg) {
+  now <- core_seal(.subset(object, fields))
+  then <- object[["seal"]]
+  if (!identical(now, then)) {
+    comparable <- is.integer(then) && length(then) == length(now) && !anyNA(then)
+    check_intact(arg, if (comparable) stats::setNames(now == then, fields) else c(seal = FALSE))
+  }
 }

@@ -37,13 +37,18 @@ fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
     channels = if (!is.null(n)) check_count(n, "channels", 1, limits$channels),
     names = if (named) distinct_names(channels), format = format_version
   )
-  structure(stream, class = "fogs_stream")
+  structure(seal(stream, stream_fields), class = "fogs_stream")
 }
 
 # A stream holds its last rows as they came: at least `stream_step` that its moments have not taken,
 # which shrinkage may hold out, and before them `stream_context`, for lags and gaps.
 stream_step <- 2048
 stream_context <- 512
+
+stream_fields <- c(
+  "control", "rows", "channels", "names", "input_names", "settings", "state", "values", "inputs",
+  "time", "clock", "frame", "skipped", "before", "missing", "filled", "offset", "begin"
+)
 
 #' @rdname fogs_stream
 #' @export
@@ -73,7 +78,7 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
     }
   }
   end <- (total %/% stream_step - 1) * stream_step - stream$offset
-  if (end > stream$begin) absorb_rows(stream, end) else stream
+  seal(if (end > stream$begin) absorb_rows(stream, end) else stream, stream_fields)
 }
 
 #' Give a stream its state, once the first chunk shows its shape
@@ -157,28 +162,10 @@ print.fogs_stream <- function(x, ...) {
 #'
 #' @param stream The user's value.
 #' @param arg String, the argument's name.
-#' @return `stream`. The core checks its state.
+#' @return `stream`.
 #' @noRd
 check_stream <- function(stream, arg) {
   check_stored(stream, arg, "fogs_stream", "a stream from fogs_stream()")
-  is_count <- function(field) is_amount(stream[[field]]) && stream[[field]] %% 1 == 0
-  check_intact(arg, c(rows = is_count("rows"), control = is_control(stream[["control"]])))
-  if (stream$rows > 0 || !is.null(stream[["state"]])) {
-    counts <- vapply(c("channels", "filled", "offset", "begin", "skipped"), is_count, NA)
-    check_intact(arg, c(counts, vapply(
-      c(state = "state", settings = "settings", frame = "frame"),
-      function(field) is.list(stream[[field]]), NA
-    )))
-    holds <- function(part, width) {
-      identical(dim(stream[[part]]), as.integer(c(stream_context + 2 * stream_step, width)))
-    }
-    check_intact(arg, c(
-      values = holds("values", stream$channels) && stream$filled <= nrow(stream$values),
-      inputs = isTRUE(stream$settings$inputs == 0) || holds("inputs", stream$settings$inputs),
-      time = is.null(stream[["clock"]]) || holds("time", 1),
-      rows = stream$rows == stream$offset + stream$filled,
-      missing = is.double(stream[["missing"]]) && length(stream$missing) == stream$channels
-    ))
-  }
+  check_seal(stream, stream_fields, arg)
   stream
 }

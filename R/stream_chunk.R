@@ -19,7 +19,8 @@ as_chunk <- function(stream, rows, xreg) {
   chunk <- as_table(rows, "rows", stream[["names"]])
   check_width(chunk, "rows", n %||% if (nrow(chunk$values) == 1) ncol(chunk$values))
   if (is_bare_vector(xreg) && nrow(chunk$values) == 1) xreg <- t(xreg)
-  chunk$inputs <- as_trial_inputs(xreg, list(chunk), "xreg", stream[["input_names"]])[[1]]
+  names <- stream[["input_names"]]
+  chunk$inputs <- as_trial_inputs(xreg, list(chunk), "xreg", names, if (length(names)) length(names))[[1]]
   if (stream$rows > 0) check_continuation(stream, chunk)
   unless_failed(core_stream_check(chunk$values, chunk$inputs), list(chunk), "rows")
   if (!is.null(chunk$time)) chunk <- place_chunk(stream, chunk)

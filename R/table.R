@@ -86,7 +86,13 @@ is_blank <- function(column) is.logical(column) && all(is.na(column))
 flatten_columns <- function(x) {
   class(x) <- intersect(class(x), c("tbl_df", "tbl", "data.frame"))
   attributes(x)[setdiff(names(attributes(x)), c("names", "row.names", "class"))] <- NULL
-  if (any(vapply(x, is.matrix, NA))) do.call(data.frame, c(x, check.names = FALSE)) else x
+  wide <- vapply(x, is.matrix, NA)
+  if (!any(wide)) {
+    return(x)
+  }
+  columns <- as.list(x)
+  columns[wide] <- lapply(columns[wide], function(column) as.data.frame(unclass(column)))
+  do.call(data.frame, c(columns, check.names = FALSE))
 }
 
 #' A distinct name for each column

@@ -35,7 +35,7 @@ fogs_test_whiteness <- function(fit, lag.max = NULL) {
   lags <- Filter(function(lag) pairs(lag) > 0 && length(kept) > 0, seq_len(last))
   statistic <- sum(vapply(lags, function(lag) {
     sum(whiten(t(whiten(matrix(correlation[kept, kept, lag + 1], length(kept)))))^2) / pairs(lag)
-  }, 0)) * pairs(0) * mean(fit$channels$equations[kept]) * pairs(0) / max(fit$nobs, pairs(0))
+  }, 0)) * pairs(0)^2
   others <- fit$settings$include_mean + fit$settings$inputs + fit$channels$start_up +
     fit$channels$first_dropped
   degrees <- max(length(kept)^2 * length(lags) - sum((fit$channels$parameters - others)[kept]), 1)

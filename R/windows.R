@@ -54,11 +54,11 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
     )
   }
   windows <- stack_windows(parts[counts > 0], labels[counts > 0])
-  structure(
-    c(windows, list(shape = shape, method = method, control = control, format = format_version)),
-    class = "fogs_windows"
-  )
+  settings <- list(shape = shape, method = method, control = control, format = format_version)
+  structure(seal(c(windows, settings), window_fields), class = "fogs_windows")
 }
+
+window_fields <- c("time", "reason", "shape", "method", "control")
 
 #' The user's recordings, each with its inputs
 #'

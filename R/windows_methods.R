@@ -107,12 +107,16 @@ window_labels <- function(x) colnames(x$alpha) %||% paste0("x", seq_len(ncol(x$a
 #' @noRd
 check_windows <- function(x) {
   check_stored(x, "x", "fogs_windows", "a result of fogs_windows()")
-  shape <- c(NROW(x[["nmse"]]), NCOL(x[["alpha"]]))
+  check_seal(x, window_fields, "x")
+  # Users may add columns to `nmse`, and edit values.
+  shape <- c(length(x$reason), NCOL(x[["alpha"]]))
+  has_shape <- function(values, shape) is.double(values) && identical(dim(values), shape)
+  scores <- if (is.data.frame(x[["nmse"]])) x$nmse
   check_intact("x", c(
-    nmse = all(c("recording", "train", "test", "last_value") %in% names(x[["nmse"]])),
-    alpha = identical(dim(x[["alpha"]]), shape), sigma = identical(dim(x[["sigma"]]), shape),
-    A = identical(dim(x[["A"]]), shape[c(2, 2, 1)]), time = length(x[["time"]]) == shape[1],
-    reason = length(x[["reason"]]) == shape[1], shape = length(x[["shape"]]) == 3,
-    control = is.list(x[["control"]]), method = isTRUE(x[["method"]] %in% c("gs", "bs", "wt"))
+    nmse = all(lengths(scores) == shape[1]) && length(scores[["recording"]]) > 0 &&
+      is.atomic(scores$recording) && !anyNA(scores$recording) &&
+      all(vapply(c("train", "test", "last_value"), function(name) is.double(scores[[name]]), NA)),
+    alpha = has_shape(x[["alpha"]], shape), sigma = has_shape(x[["sigma"]], shape),
+    A = has_shape(x[["A"]], shape[c(2, 2, 1)])
   ))
 }

@@ -43,7 +43,8 @@ phase around the unit circle, on a logarithmic scale near \code{z = 1}. So it fi
 \details{
 A singular \code{A} puts a root at \code{z = 1} if the orders are positive. Such a system, a random walk
 for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
-rest of the circle counts as on it.
+rest of the circle counts as on it. A root very near 1 grows very slowly: a fit that is unstable
+only at a frequency far below one over its length is harmless at that length.
 }
 \examples{
 folti_stability(folti(0.05, 0.001))

@@ -256,6 +256,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_seal
+SEXP core_seal(const Rcpp::List& fields);
+RcppExport SEXP _fogs_core_seal(SEXP fieldsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_seal(fields));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_stability
 SEXP core_stability(const Rcpp::List& model);
 RcppExport SEXP _fogs_core_stability(SEXP modelSEXP) {
@@ -326,6 +336,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
+    {"_fogs_core_seal", (DL_FUNC) &_fogs_core_seal, 1},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},

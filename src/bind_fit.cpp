@@ -47,10 +47,10 @@ Rcpp::List describe(const Fit& fit, const Accumulator& before, const std::vector
       .list();
 }
 
-Recording recording_for(const Model& model, SEXP values, SEXP inputs) {
+Recording as_recording(SEXP values, SEXP inputs, Index channels, Index width) {
   const Source x = as_source(values);
   const Source u = as_source(inputs);
-  require_intact(x.cols == model.channels() && x.rows > 0 && u.cols == model.gain.cols() &&
+  require_intact(x.cols == channels && x.rows > 0 && u.cols == width &&
                  (u.cols == 0 || u.rows == x.rows));
   return {x, u};
 }
@@ -61,19 +61,20 @@ Recording recording_for(const Model& model, SEXP values, SEXP inputs) {
 SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings,
               int threads) {
   return with_workers(threads, [&](Workers& workers) {
+    const FitSettings wanted = as_settings(settings);
     std::vector<Recording> trials;
     trials.reserve(values.size());
     std::vector<Piece> pieces;
     for (Index k = 0; k < values.size(); ++k) {
       try {
-        trials.emplace_back(as_source(values[k]), as_source(inputs[k]));
+        trials.push_back(as_recording(values[k], inputs[k], wanted.design.channels, wanted.design.inputs));
       } catch (Failure& failure) {
         failure.trial = k;
         throw;
       }
       pieces.push_back({&trials.back(), 0, trials.back().rows});
     }
-    const Fit fit = fit_trials(trials, as_settings(settings), workers);
+    const Fit fit = fit_trials(trials, wanted, workers);
     return describe(fit, {fit.accumulator.basis, fit.accumulator.moments.design}, pieces, workers);
   });
 }
@@ -144,7 +145,7 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
                    int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model model = as_model(fields);
-    const Recording recording = recording_for(model, values, inputs);
+    const Recording recording = as_recording(values, inputs, model.channels(), model.gain.cols());
     const FullMemory full(recording.rows);
     Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
     const Target out = as_target(result);
@@ -162,7 +163,7 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
 SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model model = as_model(fields);
-    const Recording recording = recording_for(model, values, inputs);
+    const Recording recording = as_recording(values, inputs, model.channels(), model.gain.cols());
     const Source ahead = as_source(future);
     const FullMemory full(recording.rows + ahead.rows);
     return to_r(forecast(model, recording, 0, full.differences(model.alpha), ahead, workers));

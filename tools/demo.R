@@ -1,0 +1,23 @@
+# Installs fogs into .lib/, then simulates a system, learns it again and forecasts it.
+source("tools/setup.R")
+install_fogs()
+library(fogs)
+
+truth <- folti(c(slow = 0.4, fast = 0.8), matrix(c(-0.1, 0.1, 0, -0.2), 2), mean = c(10, 0))
+set.seed(1)
+x <- folti_simulate(truth, 100000)
+fit <- fogs_fit(x)
+print(fit)
+cat("\n")
+print(round(cbind(truth = coef(truth), estimate = coef(fit), confint(fit)), 3))
+cat("\n")
+forecast <- predict(fit, n.ahead = 40)
+print(forecast)
+
+grDevices::png("demo.png", 1400, 900, res = 140)
+graphics::par(mfrow = c(2, 2))
+plot(fit, "profile")
+plot(fit, "coupling")
+for (channel in 1:2) plot(forecast, channel)
+invisible(grDevices::dev.off())
+cat("\nWrote demo.png. To use the package: library(fogs, lib.loc = \".lib\")\n")
