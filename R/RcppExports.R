@@ -9,6 +9,10 @@ core_windows <- function(values, inputs, shape, settings, threads) {
     .Call(`_fogs_core_windows`, values, inputs, shape, settings, threads)
 }
 
+core_squares <- function(observed, predicted) {
+    .Call(`_fogs_core_squares`, observed, predicted)
+}
+
 core_stream_start <- function(settings, horizon) {
     .Call(`_fogs_core_stream_start`, settings, horizon)
 }
@@ -57,8 +61,8 @@ core_impulse <- function(model, horizon, threads) {
     .Call(`_fogs_core_impulse`, model, horizon, threads)
 }
 
-core_forecast_variance <- function(model, root, steps, threads) {
-    .Call(`_fogs_core_forecast_variance`, model, root, steps, threads)
+core_forecast_variance <- function(model, root, drift_share, steps, threads) {
+    .Call(`_fogs_core_forecast_variance`, model, root, drift_share, steps, threads)
 }
 
 core_instruction_sets <- function() {

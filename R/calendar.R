@@ -6,6 +6,10 @@
 #'   holes interpolated; and `calendar`, for `next_times()`.
 #' @noRd
 place_rows <- function(time, arg) {
+  if (is_even(as.numeric(time))) {
+    calendar <- find_calendar(time[seq_len(min(length(time), 1000))])
+    return(list(positions = seq_along(time), time = time, calendar = calendar))
+  }
   order <- time_order(time, arg)
   time <- time[order]
   calendar <- find_calendar(time)
@@ -24,6 +28,17 @@ place_rows <- function(time, arg) {
     time <- like_time(stats::approx(places, as.numeric(time), seq_len(size))$y, time)
   }
   list(positions = as.integer(places[order(order)]), time = time, calendar = calendar)
+}
+
+#' Do times rise in steps so alike that nothing needs placing?
+#'
+#' @param value Double vector.
+#' @return A flag.
+#' @noRd
+is_even <- function(value) {
+  count <- length(value)
+  steps <- if (count > 1) value[2:count] - value[1:(count - 1)] else 1
+  max(steps) < 1.4 * min(steps)
 }
 
 #' The order of the rows in time

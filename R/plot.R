@@ -92,7 +92,7 @@ draw_fitted <- function(fit, channels) {
 #' forecast
 #' plot(forecast)
 #' @export
-plot.folti_forecast <- function(x, channels = NULL, history = max(100, 4 * length(x$time)), ...) {
+plot.folti_forecast <- function(x, channels = NULL, history = max(100, 10 * length(x$time)), ...) {
   parts <- forecast_parts(x)
   shown <- shown_channels(channels, parts$labels)
   past <- utils::tail(seq_along(x$history$time), check_count(history, "history"))

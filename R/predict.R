@@ -1,9 +1,10 @@
 #' Forecasts with intervals
 #'
 #' Forecasts the rows after the last one, with the full memory of the data. The standard errors
-#' come from the noise, with its correlation between channels. They take the model as known, so for
-#' a fit of very few rows they are too small. A channel whose last values are missing starts from
-#' its last known value.
+#' come from the noise, with its correlation between channels. For a fit they also
+#' allow for its own error: the drift's is carried through the dynamics, and each other parameter
+#' adds the share of one equation to the variance. A channel whose last values are missing starts
+#' from its last known value.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -35,9 +36,9 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   } else {
     forecast_series(model, steps, newdata, newxreg, threads)
   }
-  se <- sqrt(unless_failed(core_forecast_variance(model, noise_root(model), steps, threads)))
-  degrees <- if (is.null(model$channels)) Inf else model$channels$equations - model$channels$parameters
-  margin <- se * rep(stats::qt((1 + level) / 2, pmax(degrees, 1)), each = steps)
+  spread <- forecast_spread(model, steps, threads)
+  se <- spread$se
+  margin <- se * rep(stats::qt((1 + level) / 2, spread$degrees), each = steps)
   series <- from$series
   parts <- list(pred = from$pred, se = se, lower = from$pred - margin, upper = from$pred + margin)
   # Enough history to plot beside the forecasts.
@@ -53,6 +54,25 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
     c(lapply(parts, future_series, series, time), list(level = level, time = time, history = history)),
     class = "folti_forecast"
   )
+}
+
+#' The standard errors of forecasts
+#'
+#' @param model A checked model or fit.
+#' @param steps,threads Whole numbers.
+#' @return A list of `se` (`steps x n`) and each channel's `degrees` of freedom.
+#' @noRd
+forecast_spread <- function(model, steps, threads) {
+  fit <- inherits(model, "folti_fit")
+  count <- if (fit) model$channels$equations else Inf
+  parameters <- if (fit) model$channels$parameters else 0
+  drifts <- fit && model$settings$include_mean
+  variance <- core_forecast_variance(model, noise_root(model), drifts / mean(count), steps, threads)
+  variance <- unless_failed(variance) * rep(1 + (parameters - drifts) / count, each = steps)
+  if (!all(is.finite(variance))) {
+    abort("overflow", "The forecasts' variance overflows. Check the model with folti_stability().")
+  }
+  list(se = sqrt(variance), degrees = pmax(count - parameters, 1))
 }
 
 #' The expected continuation of a series

@@ -117,15 +117,18 @@ as_series <- function(x, arg = "x", names = NULL, n = NULL) {
   if (is.null(series$time) && !anyNA(ends)) {
     return(series)
   }
-  filled <- if (anyNA(values)) rowSums(!is.na(values)) > 0 else rep(TRUE, rows)
+  filled <- if (anyNA(values)) rowSums(!is.na(values)) > 0 else TRUE
   if (!any(filled)) abort("data", "`", arg, "` has only missing values. Give it numbers.")
   positions <- seq_len(rows)
   if (!is.null(series$time)) {
     timed <- check_times(series$time, filled, arg)
-    axis <- place_rows(series$time[timed], arg)
-    positions <- replace(rep(NA_integer_, rows), timed, axis$positions)
+    axis <- place_rows(if (all(timed)) series$time else series$time[timed], arg)
     series$time <- axis$time
     series$frame$calendar <- axis$calendar
+    if (!anyNA(ends) && length(axis$time) == rows && all(timed) && !is.unsorted(axis$positions)) {
+      return(series)
+    }
+    positions <- replace(rep(NA_integer_, rows), timed, axis$positions)
   }
   span <- range(positions[filled])
   positions <- positions - span[1] + 1L
@@ -169,7 +172,7 @@ check_width <- function(table, arg, n) {
 #' @noRd
 check_times <- function(time, filled, arg) {
   timed <- is.finite(as.numeric(time))
-  if (any(filled & !timed)) {
+  if (!all(timed) && any(filled & !timed)) {
     abort(
       "time", "Row ", which(filled & !timed)[1], " of `", arg, "` has values but no time. Give it ",
       "one, or drop the row."

@@ -1,6 +1,6 @@
 #' Run tasks under the user's future plan, with progress
 #'
-#' Without a plan, the tasks run here. Workers take one thread each.
+#' Without a plan, or for one task, the work stays here. Workers take one thread each.
 #'
 #' @param items List or vector, one element for each task.
 #' @param task Function of an item and `...`. Its environment goes to the workers.
@@ -13,7 +13,8 @@ spread <- function(items, task, ..., random = FALSE) {
   jobs <- lapply(seq_along(items), function(k) list(item = items[[k]], seed = seeds[k]))
   how <- list(task = task, arguments = list(...), generator = RNGkind())
   if (isNamespaceLoaded("progressr")) how$tick <- progressr::progressor(length(jobs))
-  if (!isNamespaceLoaded("future") || inherits(future::plan(), "sequential")) {
+  planned <- isNamespaceLoaded("future") && !inherits(future::plan(), "sequential")
+  if (!planned || length(jobs) == 1) {
     return(lapply(jobs, run_job, how))
   }
   need_package("future.apply", "Running under a future plan")

@@ -2,7 +2,8 @@
 #'
 #' Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
 #' errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
-#' tests are too sure: fit again with more `lags`, or `lags = "auto"`.
+#' tests are too sure: fit again with more `lags`, or `lags = "auto"`. Like the other tests, it
+#' uses the regression without shrinkage.
 #'
 #' @param fit A fit with data.
 #' @param lag.max Whole number above the fit's lags. `NULL` means 10 more, or fewer for short data.
@@ -15,6 +16,7 @@
 fogs_test_whiteness <- function(fit, lag.max = NULL) {
   name <- deparse1(substitute(fit), nlines = 1)
   fit <- check_fit(fit)
+  if (fit$shrink > 0 && !needs_shrinkage(fit)) fit <- plain_refit(fit)
   n <- length(fit$alpha)
   last <- lag.max %||% (fit$lags + max(1, min(10, fit$nobs %/% 5)))
   last <- check_count(last, "lag.max", fit$lags + 1, limits$covariance_lag)

@@ -60,14 +60,11 @@ time_columns <- function(x, labels, channels, arg) {
 #' @return A vector of times, or `NULL`.
 #' @noRd
 numeric_time <- function(column, name) {
+  if (grepl(time_names, name)) {
+    return((if (grepl("date", name)) numeric_date(column)) %||% column)
+  }
   given <- column[!is.na(column)]
   whole <- all(given == round(given))
-  if (grepl(time_names, name)) {
-    digits <- if (whole && all(given >= 1e5 & given < 3e7)) sprintf("%.0f", column)
-    dates <- as.Date(substr(sprintf("%s01", digits), 1, 8), "%Y%m%d")
-    dated <- grepl("date", name) && length(digits) > 0 && !anyNA(dates[!is.na(column)])
-    return(if (dated) dates else column)
-  }
   steps <- abs(diff(given))
   even <- length(steps) > 1 && (all(diff(given) > 0) || all(diff(given) < 0)) &&
     mean(abs(steps / stats::median(steps) - 1) < 0.1) > 0.9
@@ -79,6 +76,19 @@ numeric_time <- function(column, name) {
     even || (whole && all(given >= bounds[1] & given <= bounds[2]))
   }
   if (counts) column
+}
+
+#' Read numbers such as 20240301 or 202403 as dates
+#'
+#' @param column Double vector.
+#' @return A `Date` vector, or `NULL` unless all the numbers are such.
+#' @noRd
+numeric_date <- function(column) {
+  known <- !is.na(column)
+  if (all(column[known] >= 1e5 & column[known] < 3e7 & column[known] %% 1 == 0)) {
+    dates <- as.Date(substr(sprintf("%.0f01", column), 1, 8), "%Y%m%d")
+    if (!anyNA(dates[known])) dates
+  }
 }
 
 #' Read ISO dates, date-times and clock times

@@ -158,28 +158,3 @@ stack_windows <- function(parts, labels) {
   )
 }
 
-#' Normalised mean squared error
-#'
-#' The paper's measure: the sum of squared errors over the sum of squared observed values, over all
-#' channels and the rows where both are known. Nothing is centred, so an offset makes it small.
-#'
-#' @param observed,predicted Series of the same shape: see [fogs_data].
-#' @return A number, `NaN` if no known value differs from zero and none is missed.
-#' @examples
-#' x <- scale(Nile)
-#' fogs_nmse(x, fitted(fogs_fit(x)))
-#' @export
-fogs_nmse <- function(observed, predicted) {
-  truth <- as_table(observed, "observed")
-  guess <- as_table(predicted, "predicted", truth$names)$values
-  if (!identical(dim(guess), dim(truth$values))) {
-    abort(
-      "shape", "`predicted` is ", paste(dim(guess), collapse = " x "), ", but `observed` is ",
-      paste(dim(truth$values), collapse = " x "), ". Give both the same rows and channels."
-    )
-  }
-  known <- !is.na(truth$values) & !is.na(guess)
-  values <- as.vector(truth$values)[known]
-  size <- max(check_numbers(c(0, abs(values)), "observed", lengths = NULL), .Machine$double.xmin)
-  sum(((as.vector(guess)[known] - values) / size)^2) / sum((values / size)^2)
-}

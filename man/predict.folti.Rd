@@ -30,9 +30,10 @@ with the data's names and its time index continued. \code{time} has the forecast
 }
 \description{
 Forecasts the rows after the last one, with the full memory of the data. The standard errors
-come from the noise, with its correlation between channels. They take the model as known, so for
-a fit of very few rows they are too small. A channel whose last values are missing starts from
-its last known value.
+come from the noise, with its correlation between channels. For a fit they also
+allow for its own error: the drift's is carried through the dynamics, and each other parameter
+adds the share of one equation to the variance. A channel whose last values are missing starts
+from its last known value.
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)

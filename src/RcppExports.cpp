@@ -38,6 +38,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_squares
+SEXP core_squares(SEXP observed, SEXP predicted);
+RcppExport SEXP _fogs_core_squares(SEXP observedSEXP, SEXP predictedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type predicted(predictedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_squares(observed, predicted));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_stream_start
 SEXP core_stream_start(const Rcpp::List& settings, double horizon);
 RcppExport SEXP _fogs_core_stream_start(SEXP settingsSEXP, SEXP horizonSEXP) {
@@ -187,15 +198,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_forecast_variance
-SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, int steps, int threads);
-RcppExport SEXP _fogs_core_forecast_variance(SEXP modelSEXP, SEXP rootSEXP, SEXP stepsSEXP, SEXP threadsSEXP) {
+SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, double drift_share, int steps, int threads);
+RcppExport SEXP _fogs_core_forecast_variance(SEXP modelSEXP, SEXP rootSEXP, SEXP drift_shareSEXP, SEXP stepsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< double >::type drift_share(drift_shareSEXP);
     Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_forecast_variance(model, root, steps, threads));
+    rcpp_result_gen = Rcpp::wrap(core_forecast_variance(model, root, drift_share, steps, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -318,6 +330,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 4},
     {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 5},
+    {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
     {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
     {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
     {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 3},
@@ -330,7 +343,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_difference", (DL_FUNC) &_fogs_core_difference, 3},
     {"_fogs_core_simulate", (DL_FUNC) &_fogs_core_simulate, 5},
     {"_fogs_core_impulse", (DL_FUNC) &_fogs_core_impulse, 3},
-    {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 4},
+    {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 5},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},

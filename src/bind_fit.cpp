@@ -101,6 +101,11 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
 }
 
 // [[Rcpp::export(rng = false)]]
+SEXP core_squares(SEXP observed, SEXP predicted) {
+  return with_workers(1, [&](Workers&) { return to_r(error_squares(as_source(observed), as_source(predicted))); });
+}
+
+// [[Rcpp::export(rng = false)]]
 SEXP core_stream_start(const Rcpp::List& settings, double horizon) {
   return with_workers(1, [&](Workers&) {
     return to_r(stream_accumulator(as_settings(settings), horizon));

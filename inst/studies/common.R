@@ -1,5 +1,6 @@
 # What a whole run of any study needs: two workers, and a place for its results.
-future::plan(if (future::supportsMulticore()) "multicore" else "multisession", workers = 2)
+backend <- if (future::supportsMulticore()) future::multicore else future::multisession
+future::plan(backend, workers = 2)
 
 #' Store a study's table
 #'

@@ -2,7 +2,7 @@
 #   Rscript inst/studies/synthetic.R
 library(fogs)
 
-#' The paper's three estimators, the likelihood mean, and a constant guess
+#' The paper's estimators, FO-BS with a free lifted matrix, the likelihood mean, and a guess
 #'
 #' @return A named list of functions.
 paper_methods <- function() {
@@ -10,6 +10,7 @@ paper_methods <- function() {
   list(
     "FO-GS" = function(x) fogs_fit(x, "paper", range = range, grid = 20),
     "FO-BS" = function(x) fobs_fit(x, range),
+    "FO-BS free" = function(x) fobs_fit(x, range, lifted = "free"),
     "FO-WT" = function(x) fowt_fit(x, range),
     "FO-GS mean" = function(x) fogs_fit(x, "paper", range = range, grid = 20, estimate = "mean"),
     "Always 0.3" = function(x) fogs_fit(x, "paper", alpha = 0.3)

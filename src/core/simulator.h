@@ -32,7 +32,9 @@ void simulate(const Model& model, const Vector& x0, const Source& noise, const M
 // G_0 to G_horizon, into an n x n x (horizon + 1) array.
 void impulse_response(const Model& model, Index horizon, double* out, Workers& workers);
 
-// The variances (steps x n) of forecasts, for noise with the covariance root root'.
-Matrix forecast_variance(const Model& model, const Matrix& root, Index steps, Workers& workers);
+// The variances (steps x n) of forecasts, for noise with the covariance root root', and an
+// error in the drift with `drift_share` times that covariance.
+Matrix forecast_variance(const Model& model, const Matrix& root, double drift_share, Index steps,
+                         Workers& workers);
 
 }  // namespace fogs

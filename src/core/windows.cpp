@@ -46,6 +46,19 @@ Eigen::Vector3d score(const Solution& solution, Index first_equation, const Sour
 
 }  // namespace
 
+Vector error_squares(const Source& observed, const Source& predicted) {
+  check_magnitudes({observed, {nullptr, 0, 0, 0}});
+  Vector squares = Vector::Zero(2);
+  for (Index i = 0; i < observed.cols; ++i) {
+    for (Index row = 0; row < observed.rows; ++row) {
+      const double value = read(observed)(row, i);
+      const double error = read(predicted)(row, i) - value;
+      if (!std::isnan(error)) squares += Eigen::Vector2d(error * error, value * value);
+    }
+  }
+  return squares;
+}
+
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
                        FitSettings settings, Workers& workers) {
   const Index n = values.cols;

@@ -21,6 +21,10 @@ struct WindowFits {
   std::vector<std::optional<Failure>> failures;
 };
 
+// The sums of squared errors and of squared values, where both are known. Throws a Failure if a
+// value is infinite or too large to square.
+Vector error_squares(const Source& observed, const Source& predicted);
+
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
                        FitSettings settings, Workers& workers);
 

@@ -35,6 +35,14 @@ test_that("a fit forecasts from its own data, also past a missing last value", {
   expect_identical(coef(fit)[c("alpha[b]", "A[a,b]", "B[b,u]")], c(fit$alpha[[2]], fit$A[1, 2], fit$B[2]), ignore_attr = TRUE)
 })
 
+test_that("a fitted random walk's forecasts allow for the error in its drift", {
+  fit <- fogs_fit(cumsum(x[, 1] - mean(x[, 1])), alpha = 1)
+  fit$A[] <- 0
+  others <- fit$channels$parameters - 1
+  expected <- fit$sigma * sqrt((1:50 + (1:50)^2 / 329) * (1 + others / 329))
+  expect_near(predict(fit, 50)$se, expected, 1e-10)
+})
+
 test_that("missing data and inputs are errors", {
   fit <- fogs_fit(x, xreg = cbind(u = u[1:330], v = sin(1:330)^2))
   expect_refused(predict(fit, 2), "has 2 input\\(s\\). Give their values in `newxreg`")
@@ -48,5 +56,6 @@ test_that("missing data and inputs are errors", {
   expect_refused(fitted(fit, newxreg = u), "belongs to `newdata`")
   expect_refused(fitted(fit, x, u[1:330]), "is 330 x 1, but must be 330 x 2")
   expect_refused(predict(folti(0.5, 3), 1e4, 1:9), "overflows at step")
+  expect_refused(predict(folti(0, 2), 700, 1:9), "variance overflows")
   expect_refused(predict(fit, 1e7), "`n.ahead` must be one whole number from 1 to 1e\\+06")
 })

@@ -1,0 +1,23 @@
+#' Normalised mean squared error
+#'
+#' The paper's measure: the sum of squared errors over the sum of squared observed values, over all
+#' channels and the rows where both are known. Nothing is centred, so an offset makes it small.
+#'
+#' @param observed,predicted Series of the same shape: see [fogs_data].
+#' @return A number. It is not finite if the observed values are all zero.
+#' @examples
+#' x <- scale(Nile)
+#' fogs_nmse(x, fitted(fogs_fit(x)))
+#' @export
+fogs_nmse <- function(observed, predicted) {
+  truth <- as_table(observed, "observed")
+  guess <- as_table(predicted, "predicted", truth$names)$values
+  if (!identical(dim(guess), dim(truth$values))) {
+    abort(
+      "shape", "`predicted` is ", paste(dim(guess), collapse = " x "), ", but `observed` is ",
+      paste(dim(truth$values), collapse = " x "), ". Give both the same rows and channels."
+    )
+  }
+  squares <- unless_failed(core_squares(truth$values, guess), list(truth), "observed")
+  squares[1] / squares[2]
+}
