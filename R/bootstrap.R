@@ -74,7 +74,10 @@ simulate_replicate <- function(number, plan) {
       if (!is.null(inputs)) inputs <- bridged(inputs)
       values <- simulate_model(plan$model, outline$steps, outline$x0, xreg = inputs)
       values[outline$missing] <- NA
-      list(values = values, names = outline$names, frame = list(kind = "plain", attributes = attributes(values)))
+      list(
+        values = values, names = outline$names,
+        frame = list(kind = "plain", attributes = attributes(values))
+      )
     }, plan$outlines, plan$inputs %||% list(NULL))
     fit_trials(trials, plan$inputs, plan$control, plan$start)
   })
@@ -95,8 +98,8 @@ simulate_replicate <- function(number, plan) {
 #' @export
 confint.fogs_bootstrap <- function(object, parm = NULL, level = 0.95, ...) {
   level <- check_level(level)
-  values <- object$replicates
-  values <- values[, check_channels(parm, colnames(values) %||% seq_len(ncol(values)), "parm"), drop = FALSE]
+  labels <- colnames(object$replicates) %||% seq_along(object$estimate)
+  values <- object$replicates[, check_channels(parm, labels, "parm"), drop = FALSE]
   ends <- t(apply(values, 2, stats::quantile, (1 + c(-1, 1) * level) / 2, na.rm = TRUE))
   colnames(ends) <- percent_labels(level)
   ends
@@ -111,7 +114,8 @@ print.fogs_bootstrap <- function(x, ...) {
     if (failed > 0) paste0(", of which ", failed, " failed")
   )
   table <- cbind(
-    estimate = as.vector(x$estimate), bias = colMeans(x$replicates, na.rm = TRUE) - as.vector(x$estimate),
+    estimate = as.vector(x$estimate),
+    bias = colMeans(x$replicates, na.rm = TRUE) - as.vector(x$estimate),
     se = apply(x$replicates, 2, stats::sd, na.rm = TRUE), stats::confint(x)
   )
   labels <- colnames(x$replicates) %||% as.character(seq_along(x$estimate))

@@ -55,7 +55,8 @@ time_order <- function(time, arg) {
   }
   sorted <- diff(sort(value))
   step <- stats::median(sorted)
-  if (step > 0 && !inherits(time, "Date") && any(abs(sorted / step - round(sorted / step)) > 0.05)) {
+  jittery <- step > 0 && any(abs(sorted / step - round(sorted / step)) > 0.05)
+  if (jittery && !inherits(time, "Date")) {
     for (rows in list(seq_along(value), rev(seq_along(value)))) {
       back <- cummax(value[rows]) - value[rows]
       if (mean(diff(value[rows]) <= 0) < 0.25 && max(back) < 100 * step) {

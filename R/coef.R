@@ -55,7 +55,10 @@ free_coefficients <- function(model, coupled = !identical(model$control$shrink, 
   n <- length(model$alpha)
   first <- diag(n) == 1 | coupled
   later <- if (isTRUE(model$settings$own_lags)) diag(n) == 1 else first
-  rbind(first, do.call(rbind, rep(list(later), lag_count(model) - 1)), matrix(TRUE, length(model$B) / n, n))
+  rbind(
+    first, do.call(rbind, rep(list(later), lag_count(model) - 1)),
+    matrix(TRUE, length(model$B) / n, n)
+  )
 }
 
 #' A model with other coefficients

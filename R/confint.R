@@ -78,7 +78,7 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
 #' @param level Number between 0 and 1.
 #' @param robust,full Flags, as in `confint()` and `profile_coefficients()`.
 #' @param orders_only Flag: stop at the sets?
-#' @return The result of `confidence_sets()`, with the `hull` of each set and its estimate (`n x 2`).
+#' @return The result of `confidence_sets()`, with the `hull` of each set and its estimate.
 #'   Unless `orders_only`, also that of `profile_coefficients()` at the orders `alpha`; their
 #'   `deviance`; each channel's `degrees` and `noise` variance; and the coefficients' `variances`
 #'   for unit noise, which include their robust `ratios` (both `k x n`).
@@ -149,7 +149,8 @@ select_coefficients <- function(model, parm) {
   names <- coefficient_names(model)
   if (is.character(parm) && !all(parm %in% names)) {
     abort(
-      "argument", "`parm` must be among ", enumerate(unique(group)), " or the names of coef(), not ",
+      "argument", "`parm` must be among ", enumerate(unique(group)),
+      " or the names of coef(), not ",
       describe(parm), "."
     )
   }

@@ -34,7 +34,8 @@
 #'   for short or very wide data. The equations before that row are left out.
 #' @param input_lag Whole number, the delay of the inputs: 1 as in control, 0 as in [arima()].
 #' @param estimate `"min"` for the least loss, or `"mean"` for the orders and coefficients averaged
-#'   over the profile likelihood.
+#'   over the profile likelihood. The mean takes `range` as a prior: `vignette("synthetic")` says
+#'   when to prefer it.
 #' @param prior Flag: prefer the order that needs a small `A[i, i]`? By default it is on unless the
 #'   fit is plain least squares, with no mean and no automatic shrinkage.
 #' @param forget Number from 0.5 to 1. An equation `k` rows before the last has the weight

@@ -61,7 +61,9 @@ eegmat_download <- function(path) {
   partial <- tempfile("partial", dirname(path))
   on.exit(unlink(partial))
   if (!suppressWarnings(file.create(partial))) {
-    abort("file", "Cannot write to the folder ", enumerate(dirname(path)), ". Choose another `dir`.")
+    abort(
+      "file", "Cannot write to the folder ", enumerate(dirname(path)), ". Choose another `dir`."
+    )
   }
   source <- getOption("fogs.eegmat_url", "https://physionet.org/files/eegmat/1.0.0")
   fetch <- function(name) {

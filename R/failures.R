@@ -23,7 +23,9 @@ failure_message <- function(failure, trials, arg) {
   name <- series$names[failure$channel]
   channel <- paste("channel", if (is.null(name)) failure$channel else enumerate(name))
   place <- function() {
-    paste0(row_label(series, failure$row), if (length(trials) > 1) paste(" of trial", failure$trial))
+    paste0(
+      row_label(series, failure$row), if (length(trials) > 1) paste(" of trial", failure$trial)
+    )
   }
   if (failure$kind == "overflow" && is.null(series)) {
     return(paste0(

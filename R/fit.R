@@ -54,10 +54,13 @@
 #'   |---|---|
 #'   | `shrink`, `lags` | The amount of shrinkage and the number of lags in use |
 #'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
-#'   | `channels` | A list of vectors with a value for each channel: `equations`, `missing` values, `rss`, effective `parameters`, the flags `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival` with its `rival_deviance` |
+#'   | `channels` | A list of vectors with a value for each channel |
 #'   | `control` | The result of [fogs_control()] |
 #'
-#'   Its other fields hold the data and its moments, for the methods.
+#'   Those vectors are `equations`, `missing` values, `rss`, effective `parameters`, the flags
+#'   `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival`
+#'   with its `rival_deviance`. The other fields hold the data and its moments, for the methods. So
+#'   a saved fit holds your data. Edit only the fields of the model.
 #' @references Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
 #'   fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
 #' @seealso [predict.folti()], [fitted.folti()], [fogs_windows()], [fogs_stream()]

@@ -26,7 +26,7 @@ logLik.folti_fit <- function(object, ...) {
   channels <- fit$channels
   noise <- independent_noise(fit$cor, fit$sigma > 0)
   kept <- noise$channels
-  skipped <- if (fit$settings$forget == 1) (fit$settings$first_equation - 1) * length(fit$rows) else 0
+  skipped <- (fit$settings$forget == 1) * (fit$settings$first_equation - 1) * length(fit$rows)
   count <- channels$equations[kept] + skipped
   variance <- channels$rss[kept] / channels$equations[kept]
   structure(
@@ -75,11 +75,15 @@ anova.folti_fit <- function(object, ...) {
   statistic <- c(NA, 2 * diff(unlist(likelihoods))) * sign(degrees) * pmax(residual, 1) / count
   table <- data.frame(
     Parameters = parameters, logLik = unlist(likelihoods), Df = degrees, Chisq = statistic,
-    "Pr(>Chisq)" = ifelse(degrees == 0, NA, stats::pchisq(statistic, abs(degrees), lower.tail = FALSE)),
+    "Pr(>Chisq)" = ifelse(
+      degrees == 0, NA, stats::pchisq(statistic, abs(degrees), lower.tail = FALSE)
+    ),
     check.names = FALSE
   )
   models <- paste0("Fit ", seq_along(refits), ": ", vapply(refits, describe_terms, ""))
-  structure(table, heading = c("Likelihood ratio tests\n", models), class = c("anova", "data.frame"))
+  structure(
+    table, heading = c("Likelihood ratio tests\n", models), class = c("anova", "data.frame")
+  )
 }
 
 #' A fit's terms in a few words
@@ -90,7 +94,8 @@ anova.folti_fit <- function(object, ...) {
 describe_terms <- function(fit) {
   orders <- if (fit$settings$commensurate) 1 else sum(is_estimated(fit))
   toString(c(
-    counted(orders, "free order"), counted(fit$lags, if (fit$settings$own_lags) "own lag" else "lag"),
+    counted(orders, "free order"),
+    counted(fit$lags, if (fit$settings$own_lags) "own lag" else "lag"),
     if (fit$shrink == Inf) "no coupling", if (!is.null(fit$B)) counted(ncol(fit$B), "input")
   ))
 }

@@ -56,8 +56,10 @@ draw_orders <- function(model, sets) {
   )
   name_axis(1, at, channel_labels(model))
   graphics::abline(h = unique(c(model$settings$range)), lty = 3, col = "grey60")
-  channel <- as.integer(sets$channel)
-  if (!is.null(sets)) graphics::segments(channel, sets$lower, channel, sets$upper, "#56B4E9", lwd = 3)
+  if (!is.null(sets)) {
+    channel <- as.integer(sets$channel)
+    graphics::segments(channel, sets$lower, channel, sets$upper, "#56B4E9", lwd = 3)
+  }
   graphics::points(at, model$alpha, pch = 20)
 }
 
@@ -100,7 +102,9 @@ plot.folti_forecast <- function(x, channels = NULL, history = max(100, 10 * leng
     values <- x$history$values[past, i]
     # The forecast sets out from the last value.
     time <- c(x$history$time[max(past)], x$time)
-    joined <- lapply(parts[c("pred", "lower", "upper")], function(part) c(values[length(past)], part[, i]))
+    joined <- lapply(
+      parts[c("pred", "lower", "upper")], function(part) c(values[length(past)], part[, i])
+    )
     open_panel(
       c(x$history$time[past], x$time), c(values, unlist(joined, use.names = FALSE)),
       xlab = "Time", ylab = "", main = short_labels(parts$labels[i], 30)

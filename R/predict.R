@@ -51,7 +51,10 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   colnames(history$values) <- series$names
   time <- future_time(series, steps)
   structure(
-    c(lapply(parts, future_series, series, time), list(level = level, time = time, history = history)),
+    c(
+      lapply(parts, future_series, series, time),
+      list(level = level, time = time, history = history)
+    ),
     class = "folti_forecast"
   )
 }

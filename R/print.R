@@ -36,7 +36,8 @@ print.folti <- function(x, ...) {
 fit_heading <- function(fit) {
   paste0(
     method_name(fit$method, fit$control), " fit of ", counted(length(fit$alpha), "channel"), " to ",
-    counted(sum(fit$rows), "row"), if (length(fit$rows) > 1) paste(" in", length(fit$rows), "trials"),
+    counted(sum(fit$rows), "row"),
+    if (length(fit$rows) > 1) paste(" in", length(fit$rows), "trials"),
     if (!is.null(fit[["stream"]])) " of a stream"
   )
 }
@@ -65,7 +66,8 @@ structure_notes <- function(model) {
     },
     if (!is.null(model$B)) {
       paste0(
-        "Inputs: ", if (is.null(colnames(model$B))) ncol(model$B) else enumerate(colnames(model$B), 3),
+        "Inputs: ",
+        if (is.null(colnames(model$B))) ncol(model$B) else enumerate(colnames(model$B), 3),
         ", acting after a delay of ", counted(model$input_lag, "row"), "; see $B."
       )
     }
@@ -153,6 +155,8 @@ is_on_bound <- function(fit) {
 channel_note <- function(model, flags, text) {
   if (any(flags)) {
     every <- all(flags) && length(flags) > 1
-    paste0(text, ": ", if (every) "all channels" else enumerate(channel_labels(model)[flags], 4), ".")
+    paste0(
+      text, ": ", if (every) "all channels" else enumerate(channel_labels(model)[flags], 4), "."
+    )
   }
 }

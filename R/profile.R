@@ -64,7 +64,9 @@ profile_orders <- function(fit, sets) {
 #' @export
 print.folti_profile <- function(x, ...) {
   say(100 * x$level, "% confidence sets of the orders")
-  print_rows(cbind(order = format_order(x$estimate), set = format_sets(x$sets)), colnames(x$alpha), 20)
+  print_rows(
+    cbind(order = format_order(x$estimate), set = format_sets(x$sets)), colnames(x$alpha), 20
+  )
   invisible(x)
 }
 
@@ -96,7 +98,8 @@ draw_profile <- function(profile, channels) {
   legend <- length(channels) %in% 2:6
   open_panel(
     profile$alpha[, channels], c(1, 10, height[, channels]),
-    log = "y", headroom = 0.25 * legend, xlab = "Order", ylab = "1 + deviance", main = "Profiled loss"
+    log = "y", headroom = 0.25 * legend, xlab = "Order", ylab = "1 + deviance",
+    main = "Profiled loss"
   )
   graphics::abline(h = 1 + mean(profile$cutoff[channels]), lty = 3)
   colours <- line_colours(length(channels))

@@ -4,7 +4,7 @@
 #'
 #' @param fit A checked fit.
 #' @param shrunk Flag: keep the fit's shrinkage? Otherwise only dependent channels are held.
-#' @return A list that also has `shrunk`, `threads`, and each channel's residual `degrees` of freedom.
+#' @return A list that also has `shrunk`, `threads`, and the residual `degrees` of freedom.
 #' @noRd
 profile_problem <- function(fit, shrunk = needs_shrinkage(fit)) {
   channels <- fit$channels
@@ -105,7 +105,9 @@ covering_orders <- function(sets, count = 16) {
 #' @param alpha Numeric `G x n` matrix of orders within the fit's ranges.
 #' @return A `G x n` matrix.
 #' @noRd
-profile_loss <- function(problem, alpha) unless_failed(core_profile(problem, alpha, problem$threads))
+profile_loss <- function(problem, alpha) {
+  unless_failed(core_profile(problem, alpha, problem$threads))
+}
 
 #' Each channel's regression at any orders
 #'

@@ -58,7 +58,8 @@ edf_header <- function(path) {
     header$sHeaders$sLength <- samples * header$nRecords
   }
   sound <- c(samples, header$nRecords, header$recordDuration, sum(!header$sHeaders$isAnnotation))
-  if (!all(is.finite(sound) & sound > 0) || !identical(header$headerLength, 256L * (length(samples) + 1L))) {
+  whole <- identical(header$headerLength, 256L * (length(samples) + 1L))
+  if (!whole || !all(is.finite(sound) & sound > 0)) {
     abort("edf", enumerate(path), " has no signals, or a damaged header. Export it again.")
   }
   size <- header$headerLength + record * header$nRecords
@@ -80,16 +81,19 @@ edf_header <- function(path) {
 #' @return A list of `ts` matrices.
 #' @noRd
 edf_parts <- function(header, numbers, signals, labels) {
-  unscaled <- !(signals$digitalMin < signals$digitalMax & signals$physicalMin != signals$physicalMax)
-  if (any(unscaled | !is.finite(signals$gain + signals$offset))) {
+  scaled <- signals$digitalMin < signals$digitalMax & signals$physicalMin != signals$physicalMax &
+    is.finite(signals$gain + signals$offset)
+  if (!isTRUE(all(scaled))) {
     abort(
       "edf", enumerate(header$fileName), " gives no valid scale for ",
-      enumerate(labels[unscaled | !is.finite(signals$gain)]), ". Leave it out of `channels`."
+      enumerate(labels[!scaled %in% TRUE]), ". Leave it out of `channels`."
     )
   }
   # Scaling here lets a channel without a scale cost no other.
   read <- from_edf_reader(
-    edfReader::readEdfSignals(header, numbers, physical = FALSE, fragments = TRUE, simplify = FALSE),
+    edfReader::readEdfSignals(
+      header, numbers, physical = FALSE, fragments = TRUE, simplify = FALSE
+    ),
     header$fileName
   )
   pieces <- lapply(read[match(numbers, sort(unique(numbers)))], function(signal) {

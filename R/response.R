@@ -50,7 +50,9 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   }
   result <- list(response = respond(model))
   labels <- channel_labels(model)
-  dimnames(result$response) <- list(labels, if (shock == "input") input_labels(model) else labels, NULL)
+  dimnames(result$response) <- list(
+    labels, if (shock == "input") input_labels(model) else labels, NULL
+  )
   if (draws > 0) {
     sample <- do.call(cbind, lapply(draw_models(model, draws), function(system) {
       as.vector(unless_refused(respond(system)))
@@ -136,7 +138,8 @@ noise_cholesky <- function(model) {
 row_quantiles <- function(sample, probabilities) {
   sorted <- matrix(sample[order(row(sample), sample)], ncol(sample))
   at <- 1 + (ncol(sample) - 1) * probabilities
-  t(sorted[floor(at), , drop = FALSE] * (1 - at %% 1) + sorted[ceiling(at), , drop = FALSE] * at %% 1)
+  share <- at %% 1
+  t(sorted[floor(at), , drop = FALSE] * (1 - share) + sorted[ceiling(at), , drop = FALSE] * share)
 }
 
 #' @rdname folti_response
@@ -147,7 +150,10 @@ print.folti_response <- function(x, ...) {
     "Responses to ", x$shock, " shocks over ", counted(last, "step"),
     if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
   )
-  print_steps(x$response, paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response))), 0)
+  print_steps(
+    x$response,
+    paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response))), 0
+  )
   invisible(x)
 }
 

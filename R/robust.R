@@ -15,7 +15,9 @@ robust_ratios <- function(fit, problem) {
   nudged <- fit
   nudged$alpha <- fit$alpha - 1e-5
   slopes <- errors - do.call(rbind, one_step(nudged))
-  regressors <- do.call(rbind, Map(lagged_regressors, data$data, data$inputs %||% list(NULL), list(fit)))
+  regressors <- do.call(
+    rbind, Map(lagged_regressors, data$data, data$inputs %||% list(NULL), list(fit))
+  )
   root <- sqrt(fit$settings$forget^(nrow(errors) - seq_len(nrow(errors))))
   first <- sequence(fit$rows) - 1
   free <- free_coefficients(fit, coupled = !problem$shrunk)
@@ -48,7 +50,8 @@ lagged_regressors <- function(series, inputs, model) {
   lagged <- function(values, lag) {
     rbind(matrix(0, lag, ncol(values)), bridged(values))[seq_len(nrow(values)), , drop = FALSE]
   }
-  centred <- matrix(series$values, nrow(series$values)) - rep(model$mean, each = nrow(series$values))
+  centred <- matrix(series$values, nrow(series$values)) -
+    rep(model$mean, each = nrow(series$values))
   do.call(cbind, c(
     lapply(seq_len(lag_count(model)), lagged, values = centred),
     if (!is.null(inputs)) list(lagged(inputs, model$input_lag))

@@ -43,7 +43,9 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
     factors <- shared %||% qr(past[used[, i], used[, i]], tol = 1e-12)
     moments[n + i, n + i, 1] - sum(along * qr.coef(factors, along), na.rm = TRUE)
   }, 0)
-  information <- stats::setNames(ifelse(model$sigma > 0, pmax(information, 0), NA), channel_labels(model))
+  information <- stats::setNames(
+    ifelse(model$sigma > 0, pmax(information, 0), NA), channel_labels(model)
+  )
   steps <- ceiling((stats::qnorm((1 + level) / 2) / precision)^2 / information)
   structure(
     list(steps = steps, information = information, precision = precision, level = level),

@@ -18,7 +18,7 @@
 #'
 #' @section Missing values:
 #' Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
-#' leaves in a file. Other `NA` and `NaN` values are missing: [fogs_fit()] says how they are treated.
+#' leaves in a file. Other `NA` and `NaN` values are missing, and treated as [fogs_fit()] says.
 #' An infinite value is an error.
 #'
 #' @section Trials:
@@ -194,4 +194,3 @@ move_rows <- function(values, positions) {
   from <- match(seq_len(max(0, positions, na.rm = TRUE)), positions)
   .subset(values, from, seq_len(ncol(values)), drop = FALSE)
 }
-

@@ -57,7 +57,8 @@ folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, x
 #' @noRd
 simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
   n <- length(x0)
-  mixing <- if (!is.null(innov)) rep(1, n) else if (is.null(model$cor)) model$sigma else t(noise_root(model))
+  mixing <- rep(1, n)
+  if (is.null(innov)) mixing <- if (is.null(model$cor)) model$sigma else t(noise_root(model))
   x <- unless_failed(core_simulate(model, x0, innov %||% standard_noise(steps, n), mixing, xreg))
   if (!is.null(names(model$alpha))) dimnames(x) <- list(NULL, names(model$alpha))
   x
@@ -74,7 +75,9 @@ simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = N
   steps <- check_count(if (length(steps) > 0) steps, "steps", 0)
   size <- as.double(nsim) * (steps + 1) * length(object$alpha)
   check_limit(size, "values", "values", "Lower `nsim` or `steps`.")
-  with_seed(seed, lapply(seq_len(nsim), function(i) folti_simulate(object, steps, xreg = xreg, ...)))
+  with_seed(
+    seed, lapply(seq_len(nsim), function(i) folti_simulate(object, steps, xreg = xreg, ...))
+  )
 }
 
 #' Evaluate with a seed, as `stats::simulate()` methods do
@@ -90,7 +93,7 @@ with_seed <- function(seed, value, generator = RNGkind()) {
   if (is.null(seed)) {
     return(structure(value, seed = state))
   }
-  on.exit(assign(".Random.seed", state, globalenv())) # nolint: object_name_linter.
+  on.exit(assign(".Random.seed", state, globalenv()))
   seed <- check_count(seed, "seed", -.Machine$integer.max)
   if (!identical(generator, RNGkind())) do.call(RNGkind, as.list(generator))
   set.seed(seed)

@@ -24,7 +24,9 @@ folti_spectrum <- function(model, frequency = NULL) {
   frequency <- frequency %||% (0.5 * (2 * lowest)^seq(1, 0, length.out = 200))
   frequency <- check_numbers(frequency, "frequency", 1e-100, 0.5, NULL)
   labels <- channel_labels(model)
-  check_limit(4 * length(labels)^2 * length(frequency), "values", "values", "Give fewer frequencies.")
+  check_limit(
+    4 * length(labels)^2 * length(frequency), "values", "values", "Give fewer frequencies."
+  )
   parts <- core_spectrum(model, noise_root(model), 2 * pi * frequency, check_threads())
   # The core's z is exp(i omega); a lag is exp(-i omega).
   cross <- complex(real = parts$real, imaginary = -parts$imaginary)
@@ -91,8 +93,12 @@ data_spectrum <- function(trials, labels) {
 #' @noRd
 bridged <- function(values) {
   for (j in which(is.na(colSums(values)))) {
-    enough <- sum(!is.na(values[, j])) > 1
-    values[, j] <- if (enough) stats::approx(values[, j], xout = seq_len(nrow(values)), rule = 2)$y else 0
+    known <- which(!is.na(values[, j]))
+    values[, j] <- if (length(known) > 1) {
+      stats::approx(known, values[known, j], seq_len(nrow(values)), rule = 2)$y
+    } else {
+      0
+    }
   }
   values
 }

@@ -53,7 +53,9 @@ print.folti_stability <- function(x, ...) {
   } else {
     "Not stable: a root lies on the unit circle"
   }
-  say(verdict, ". Margin ", format_value(x$margin), " at frequency ", format_value(x$frequency), ".")
+  say(
+    verdict, ". Margin ", format_value(x$margin), " at frequency ", format_value(x$frequency), "."
+  )
   invisible(x)
 }
 
@@ -64,8 +66,12 @@ plot.folti_stability <- function(x, ...) {
   depth <- -x$path$log10_frequency
   label <- "-log10(frequency)"
   with_panels(2, columns = 2, {
-    plot_curves(depth, cbind(x$path$distance), log = "xy", xlab = label, ylab = "Distance to a root")
-    plot_curves(depth, cbind(x$path$winding), log = "x", xlab = label, ylab = "Winding (half turns)")
+    plot_curves(
+      depth, cbind(x$path$distance), log = "xy", xlab = label, ylab = "Distance to a root"
+    )
+    plot_curves(
+      depth, cbind(x$path$winding), log = "x", xlab = label, ylab = "Winding (half turns)"
+    )
   })
   invisible(x)
 }
@@ -80,7 +86,8 @@ check_stationary <- function(model, what, remedy) {
   inside <- folti_stability(model)$inside
   if (inside > 0) {
     abort(
-      "unstable", "`model` is unstable, with ", counted(inside, "root"), " in the unit disc, so it ",
+      "unstable", "`model` is unstable, with ", counted(inside, "root"),
+      " in the unit disc, so it ",
       "has no ", what, ". ", remedy
     )
   }

@@ -44,10 +44,11 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
     cells <- cbind(block(to), block(from))
     transition[cells] <<- transition[cells] + values
   }
-  for (k in seq_len(min(lags, exact))) add(1, k, -vapply(kernels, function(psi) psi$exact[k + 1], 0))
+  terms <- function(part, k) vapply(kernels, function(kernel) kernel[[part]][k], 0)
+  for (k in seq_len(min(lags, exact))) add(1, k, -terms("exact", k + 1))
   for (k in seq_len(lags - 1)) add(k + 1, k, 1)
   for (r in seq_along(rates)) {
-    add(1, lags + r, -exp(-rates[r] * (exact + 1)) * vapply(kernels, function(psi) psi$weights[r], 0))
+    add(1, lags + r, -exp(-rates[r] * (exact + 1)) * terms("weights", r))
     add(lags + r, lags + r, exp(-rates[r]))
     add(lags + r, exact, 1)
   }
@@ -55,7 +56,8 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
   error <- mapply(kernel_error, model$alpha, kernels, horizon)
   structure(list(
     F = transition, G = if (!is.null(model$B)) entry %*% model$B, H = entry, C = t(entry),
-    Q = noise_covariance(model), mean = model$mean, drift = model$drift, input_lag = model$input_lag,
+    Q = noise_covariance(model), mean = model$mean, drift = model$drift,
+    input_lag = model$input_lag,
     error = stats::setNames(error, channel_labels(model)), horizon = horizon
   ), class = "folti_state_space")
 }
@@ -69,7 +71,9 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
 #' @noRd
 kernel_error <- function(alpha, kernel, horizon) {
   near <- 2000
-  lags <- c(length(kernel$exact):near, if (horizon > near) near * 1.01^(1:log(1.03 * horizon / near, 1.01)))
+  lags <- c(
+    length(kernel$exact):near, if (horizon > near) near * 1.01^(1:log(1.03 * horizon / near, 1.01))
+  )
   psi <- core_coefficients(alpha, near + 1)
   # Gamma(j - alpha) / Gamma(j + 1), to order j^-4.
   shape <- function(j) {
@@ -88,7 +92,8 @@ kernel_error <- function(alpha, kernel, horizon) {
 print.folti_state_space <- function(x, ...) {
   say(
     "A state-space form with ", counted(nrow(x$F), "state"), " for ", counted(ncol(x$H), "channel"),
-    ". Kernel error at most ", format_value(max(x$error), 2), " up to ", counted(x$horizon, "step"), "."
+    ". Kernel error at most ", format_value(max(x$error), 2), " up to ", counted(x$horizon, "step"),
+    "."
   )
   invisible(x)
 }

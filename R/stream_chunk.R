@@ -20,7 +20,8 @@ as_chunk <- function(stream, rows, xreg) {
   check_width(chunk, "rows", n %||% if (nrow(chunk$values) == 1) ncol(chunk$values))
   if (is_bare_vector(xreg) && nrow(chunk$values) == 1) xreg <- t(xreg)
   names <- stream[["input_names"]]
-  chunk$inputs <- as_trial_inputs(xreg, list(chunk), "xreg", names, if (length(names)) length(names))[[1]]
+  width <- if (!is.null(names)) length(names)
+  chunk$inputs <- as_trial_inputs(xreg, list(chunk), "xreg", names, width)[[1]]
   if (stream$rows > 0) check_continuation(stream, chunk)
   unless_failed(core_stream_check(chunk$values, chunk$inputs), list(chunk), "rows")
   if (!is.null(chunk$time)) chunk <- place_chunk(stream, chunk)

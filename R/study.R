@@ -73,7 +73,9 @@ study_trial <- function(cell, models, x0_sd, methods) {
       return(rep(NA_real_, 4))
     }
     if (!is.list(fit) || !identical(dim(fit[["A"]]), dim(model$A))) {
-      abort("argument", "Each of `methods` must return a fit of all channels, not ", describe(fit), ".")
+      abort(
+        "argument", "Each of `methods` must return a fit of all channels, not ", describe(fit), "."
+      )
     }
     order <- fit$alpha - model$alpha
     coupling <- fit$A - model$A

@@ -9,8 +9,8 @@
 #' @param x A summary.
 #' @param ... Must be empty.
 #' @return A list of class `summary.folti_fit`: the data frames `orders`, `sets` (their pieces) and
-#'   `coupling`, and `stability`, `whiteness` and `logLik`. Stability is left out above 128 channels,
-#'   and whiteness for a stream's fit.
+#'   `coupling`, and `stability`, `whiteness` and `logLik`. Stability is left out above 128
+#'   channels, and whiteness for a stream's fit.
 #' @examples
 #' summary(fogs_fit(log(EuStockMarkets)))
 #' @export
@@ -44,7 +44,7 @@ print.summary.folti_fit <- function(x, ...) {
   for (note in x$notes) say(note)
   orders <- x$orders
   flags <- cbind(orders$weak, orders$on_bound, !orders$estimated)
-  words <- c("weakly identified", "on a bound", "not estimated")
+  words <- c("weak", "bound", "fixed")
   table <- cbind(
     order = format_order(orders$estimate), format_sets(x$sets), sigma = format_value(orders$sigma),
     format(apply(flags, 1, function(flag) toString(words[flag])))
@@ -52,6 +52,9 @@ print.summary.folti_fit <- function(x, ...) {
   colnames(table)[2] <- paste0(100 * x$level, "% set")
   cat("\n")
   print_rows(table, orders$channel, 20)
+  meanings <- c("weakly identified", "on a bound of its range", "not estimated")
+  key <- paste0(words, ": ", meanings)[colSums(flags) > 0]
+  if (any(flags)) say("(", paste(key, collapse = "; "), ")")
   cat("\n")
   print_couplings(x)
   if (is.null(x$stability)) say("Stability: see folti_stability().") else print(x$stability)

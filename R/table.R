@@ -14,7 +14,9 @@ as_table <- function(x, arg, names = NULL, flags = FALSE) {
   labels <- column_labels(x)
   times <- if (!is.null(labels)) time_columns(x, labels, names, arg)
   carried <- as.integer(base::names(times))
-  if (kind == "frame") carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
+  if (kind == "frame") {
+    carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
+  }
   columns <- seq_len(NCOL(x))
   if (length(carried) > 0) columns <- columns[-carried]
   if (!is.null(labels)) columns <- match_channels(columns, labels, names, arg)

@@ -27,7 +27,8 @@ fogs_test_coupling <- function(fit, adjust = "BH", robust = FALSE) {
     } else {
       t(vapply(seq_len(n), block_gain, found$loss[, to], found, to, n * (seq_len(lags) - 1)))
     }
-    ratio <- (1 + t(matrix(gain, n)) / found$loss[, to]) * exp(found$deviance[, to] / found$degrees[to])
+    ratio <- (1 + t(matrix(gain, n)) / found$loss[, to]) *
+      exp(found$deviance[, to] / found$degrees[to])
     pmax(apply(ratio, 2, min) - 1, 0) * found$degrees[to] / lags
   }, numeric(n))
   from <- rep(seq_len(n), n)

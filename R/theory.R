@@ -21,7 +21,7 @@
 #' @param range,grid Two positive numbers and a whole number: the search, the same for all channels.
 #' @param x A result of either function.
 #' @param ... Not used.
-#' @return `folti_gramian()`: a list of the `n x n` matrix `gramian`, its `eigenvalues`, and `steps`.
+#' @return `folti_gramian()`: a list of the `n x n` `gramian`, its `eigenvalues`, and `steps`.
 #'
 #'   `folti_bounds()`: a list whose data frame `terms` has the terms above, at lengths that double
 #'   up to `steps`. It also has the paper's `S1`; `mu`, its Lemma 16's lower bound on each order's
@@ -138,9 +138,14 @@ print.folti_bounds <- function(x, ...) {
     " and unknown constants c, C, c1, c2 and C_G:"
   )
   say("Theorem 1: if t >= c1 * ", last$length_term, ", then")
-  cat("  e^2 = max |alpha error|^2 <= c2 * (", last$grid_term, " + ", last$noise_term, ")\n", sep = "")
+  cat(
+    "  e^2 = max |alpha error|^2 <= c2 * (", last$grid_term, " + ", last$noise_term, ")\n", sep = ""
+  )
   say("Theorem 2: if also t / ", x$k, " >= c * ", last$xi, ", then")
-  cat("  |A error| <= C * (", last$oracle_term, " + C_G * ", last$propagation_term, " * e)\n", sep = "")
+  cat(
+    "  |A error| <= C * (", last$oracle_term, " + C_G * ", last$propagation_term, " * e)\n",
+    sep = ""
+  )
   if (!x$stable) say("The system is not stable, so the theorems do not apply.")
   invisible(x)
 }

@@ -59,7 +59,9 @@ augment.folti_fit <- function(x, newdata = NULL, newxreg = NULL, ...) {
     value <- as.vector(series$values)
     list2DF(list(
       trial = rep(trial, length(value)),
-      channel = structure(rep(seq_along(labels), each = nrow(fitted)), levels = labels, class = "factor"),
+      channel = structure(
+        rep(seq_along(labels), each = nrow(fitted)), levels = labels, class = "factor"
+      ),
       time = rep(series_time(series, seq_len(nrow(fitted))), length(labels)),
       value = value, .fitted = as.vector(fitted), .resid = value - as.vector(fitted)
     ))

@@ -188,7 +188,9 @@ joint_time <- function(times) {
   } else if (is.numeric(times[["hour"]])) {
     3600 * times[["hour"]] + 60 * (times[["minute"]] %||% 0)
   }
-  if (!is.null(date) && !is.null(seconds)) date <- .POSIXct(86400 * as.numeric(date) + seconds, "UTC")
+  if (!is.null(date) && !is.null(seconds)) {
+    date <- .POSIXct(86400 * as.numeric(date) + seconds, "UTC")
+  }
   cyclic <- names(times) %in% names(calendar_parts)[-1]
   rising <- function(time) !is.unsorted(time, na.rm = TRUE, strictly = TRUE)
   of_class("POSIXct") %||% date %||% Find(is.object, times) %||% Find(rising, times) %||%

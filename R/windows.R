@@ -23,7 +23,7 @@
 #'   |---|---|
 #'   | `alpha`, `sigma` | `windows x n` matrices |
 #'   | `A` | An `n x n x windows` array |
-#'   | `nmse` | A data frame: `recording`, `start` row, and the [fogs_nmse()] in `train` and `test` |
+#'   | `nmse` | A data frame: `recording`, `start` row, and [fogs_nmse()] in `train` and `test` |
 #'   | `nmse$last_value` | That of repeating the last value, on the test rows if there are any |
 #'   | `time`, `shrink` | The time of each window's first row, and its shrinkage |
 #'   | `reason` | Why a window has no fit, or `NA` |
@@ -157,4 +157,3 @@ stack_windows <- function(parts, labels) {
     reason = joined("reason")
   )
 }
-

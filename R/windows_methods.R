@@ -41,7 +41,8 @@ print.fogs_windows <- function(x, ...) {
   say(
     method_name(x$method, x$control), " on ", counted(nrow(scores), "window"), " of ",
     format_count(x$shape[["width"]]), " rows (", format_count(x$shape[["train"]]), " fitted), in ",
-    counted(length(unique(scores$recording)), "recording"), " of ", counted(ncol(x$alpha), "channel")
+    counted(length(unique(scores$recording)), "recording"), " of ",
+    counted(ncol(x$alpha), "channel")
   )
   failed <- !is.na(x$reason)
   if (!all(failed)) {

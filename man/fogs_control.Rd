@@ -59,7 +59,8 @@ for short or very wide data. The equations before that row are left out.}
 \item{input_lag}{Whole number, the delay of the inputs: 1 as in control, 0 as in \code{\link[=arima]{arima()}}.}
 
 \item{estimate}{\code{"min"} for the least loss, or \code{"mean"} for the orders and coefficients averaged
-over the profile likelihood.}
+over the profile likelihood. The mean takes \code{range} as a prior: \code{vignette("synthetic")} says
+when to prefer it.}
 
 \item{prior}{Flag: prefer the order that needs a small \code{A[i, i]}? By default it is on unless the
 fit is plain least squares, with no mean and no automatic shrinkage.}

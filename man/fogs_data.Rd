@@ -27,7 +27,7 @@ such a business calendar neither are holidays shorter than a week. A repeated ti
 \section{Missing values}{
 
 Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
-leaves in a file. Other \code{NA} and \code{NaN} values are missing: \code{\link[=fogs_fit]{fogs_fit()}} says how they are treated.
+leaves in a file. Other \code{NA} and \code{NaN} values are missing, and treated as \code{\link[=fogs_fit]{fogs_fit()}} says.
 An infinite value is an error.
 }
 

@@ -30,12 +30,15 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
    Field \tab Meaning \cr
    \code{shrink}, \code{lags} \tab The amount of shrinkage and the number of lags in use \cr
    \code{nobs}, \code{rows} \tab The number of equations, and the rows of each trial \cr
-   \code{channels} \tab A list of vectors with a value for each channel: \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags \code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival} with its \code{rival_deviance} \cr
+   \code{channels} \tab A list of vectors with a value for each channel \cr
    \code{control} \tab The result of \code{\link[=fogs_control]{fogs_control()}} \cr
 }
 
 
-Its other fields hold the data and its moments, for the methods.
+Those vectors are \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags
+\code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival}
+with its \code{rival_deviance}. The other fields hold the data and its moments, for the methods. So
+a saved fit holds your data. Edit only the fields of the model.
 }
 \description{
 Estimates a memory order for each channel and the coupling matrix of \code{\link[=folti]{folti()}} by FO-GS: for each

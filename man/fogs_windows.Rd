@@ -39,7 +39,7 @@ A list of class \code{fogs_windows}, with the windows of all recordings in order
    Field \tab Meaning \cr
    \code{alpha}, \code{sigma} \tab \verb{windows x n} matrices \cr
    \code{A} \tab An \verb{n x n x windows} array \cr
-   \code{nmse} \tab A data frame: \code{recording}, \code{start} row, and the \code{\link[=fogs_nmse]{fogs_nmse()}} in \code{train} and \code{test} \cr
+   \code{nmse} \tab A data frame: \code{recording}, \code{start} row, and \code{\link[=fogs_nmse]{fogs_nmse()}} in \code{train} and \code{test} \cr
    \code{nmse$last_value} \tab That of repeating the last value, on the test rows if there are any \cr
    \code{time}, \code{shrink} \tab The time of each window's first row, and its shrinkage \cr
    \code{reason} \tab Why a window has no fit, or \code{NA} \cr

@@ -44,7 +44,7 @@ folti_bounds(
 \item{...}{Not used.}
 }
 \value{
-\code{folti_gramian()}: a list of the \verb{n x n} matrix \code{gramian}, its \code{eigenvalues}, and \code{steps}.
+\code{folti_gramian()}: a list of the \verb{n x n} \code{gramian}, its \code{eigenvalues}, and \code{steps}.
 
 \code{folti_bounds()}: a list whose data frame \code{terms} has the terms above, at lengths that double
 up to \code{steps}. It also has the paper's \code{S1}; \code{mu}, its Lemma 16's lower bound on each order's

@@ -5,7 +5,7 @@
 \alias{print.folti_forecast}
 \title{Print and plot forecasts}
 \usage{
-\method{plot}{folti_forecast}(x, channels = NULL, history = max(100, 4 * length(x$time)), ...)
+\method{plot}{folti_forecast}(x, channels = NULL, history = max(100, 10 * length(x$time)), ...)
 
 \method{print}{folti_forecast}(x, ...)
 }

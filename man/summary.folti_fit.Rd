@@ -20,8 +20,8 @@
 }
 \value{
 A list of class \code{summary.folti_fit}: the data frames \code{orders}, \code{sets} (their pieces) and
-\code{coupling}, and \code{stability}, \code{whiteness} and \code{logLik}. Stability is left out above 128 channels,
-and whiteness for a stream's fit.
+\code{coupling}, and \code{stability}, \code{whiteness} and \code{logLik}. Stability is left out above 128
+channels, and whiteness for a stream's fit.
 }
 \description{
 Gives each order's confidence set, the couplings that pass \code{\link[=fogs_test_coupling]{fogs_test_coupling()}} at a false-

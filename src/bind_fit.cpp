@@ -67,7 +67,8 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
     std::vector<Piece> pieces;
     for (Index k = 0; k < values.size(); ++k) {
       try {
-        trials.push_back(as_recording(values[k], inputs[k], wanted.design.channels, wanted.design.inputs));
+        trials.push_back(
+            as_recording(values[k], inputs[k], wanted.design.channels, wanted.design.inputs));
       } catch (Failure& failure) {
         failure.trial = k;
         throw;
@@ -83,8 +84,9 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
 SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
                   const Rcpp::List& settings, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const WindowFits fits = fit_windows(as_source(values), as_source(inputs),
-                                        {shape[0], shape[1], shape[2]}, as_settings(settings), workers);
+    const WindowFits fits =
+        fit_windows(as_source(values), as_source(inputs), {shape[0], shape[1], shape[2]},
+                    as_settings(settings), workers);
     Rcpp::List failures(fits.shrink.size());
     for (Index w = 0; w < failures.size(); ++w) {
       if (const auto& failure = fits.failures[w]) failures[w] = to_r(*failure);
@@ -102,14 +104,14 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_squares(SEXP observed, SEXP predicted) {
-  return with_workers(1, [&](Workers&) { return to_r(error_squares(as_source(observed), as_source(predicted))); });
+  return with_workers(
+      1, [&](Workers&) { return to_r(error_squares(as_source(observed), as_source(predicted))); });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_stream_start(const Rcpp::List& settings, double horizon) {
-  return with_workers(1, [&](Workers&) {
-    return to_r(stream_accumulator(as_settings(settings), horizon));
-  });
+  return with_workers(
+      1, [&](Workers&) { return to_r(stream_accumulator(as_settings(settings), horizon)); });
 }
 
 // Scans a chunk for values that no fit could take.
@@ -189,4 +191,3 @@ SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SE
                          workers));
   });
 }
-

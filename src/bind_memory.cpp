@@ -59,7 +59,8 @@ SEXP core_impulse(const Rcpp::List& model, int horizon, int threads) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, double drift_share, int steps, int threads) {
+SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, double drift_share, int steps,
+                            int threads) {
   return with_workers(threads, [&](Workers& workers) {
     return to_r(forecast_variance(as_model(model), as_matrix(root), drift_share, steps, workers));
   });

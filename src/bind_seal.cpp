@@ -17,8 +17,8 @@ void mix(std::int64_t& sum, std::int64_t value) {
   sum = (sum * 48271 + value % kModulus + kModulus) % kModulus;
 }
 
-// Numbers count by the nearest whole number and text by its being there, so that neither rounding nor
-// another encoding matters.
+// Numbers count by the nearest whole number and text by its being there, so that neither rounding
+// nor another encoding matters.
 std::int64_t element(SEXP values, R_xlen_t k) {
   if (TYPEOF(values) == INTSXP) return INTEGER_ELT(values, k);
   if (TYPEOF(values) == LGLSXP) return LOGICAL_ELT(values, k);

@@ -58,7 +58,8 @@ FitSettings as_settings(const Rcpp::List& settings) {
     require_intact(solver.bisection >= 1e-12);
   }
   if (settings.containsElementNamed("min_level")) {
-    result.wavelet = {count_in(settings, "min_level", 1, 40), count_in(settings, "max_level", 0, 40)};
+    result.wavelet = {count_in(settings, "min_level", 1, 40),
+                      count_in(settings, "max_level", 0, 40)};
   }
   return result;
 }
@@ -139,7 +140,8 @@ Accumulator as_accumulator(const Rcpp::List& stored) {
   Accumulator accumulator(
       std::make_shared<const Basis>(request, as_interpolant(parts), kernels, rates), design);
   accumulator.moments = moments;
-  accumulator.pasts = finite_matrix(field(stored, "pasts"), accumulator.pasts.rows(), design.channels);
+  accumulator.pasts =
+      finite_matrix(field(stored, "pasts"), accumulator.pasts.rows(), design.channels);
   accumulator.origin = as_vector(field(stored, "origin"));
   require_intact(accumulator.origin.size() == design.channels + design.inputs);
   return accumulator;

@@ -11,5 +11,8 @@ results <- as.data.frame(testthat::test_dir(
 ))
 failed <- results$failed > 0 | results$error | results$warning > 0
 skipped <- results$skipped & !failed
-cat(sum(!failed & !skipped), " passed, ", sum(failed), " failed, ", sum(skipped), " skipped\n", sep = "")
+cat(
+  sum(!failed & !skipped), " passed, ", sum(failed), " failed, ", sum(skipped), " skipped\n",
+  sep = ""
+)
 quit(status = as.integer(any(failed)))

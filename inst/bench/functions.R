@@ -1,4 +1,18 @@
 # Every exported function and method that the other groups leave out.
+calls <- alist(
+  predict(fit, 100), fitted(fit), residuals(fit), confint(fit), summary(fit), plot(fit),
+  plot(forecast), print(fit), coef(fit), nobs(fit), vcov(fit), profile(fit), logLik(fit),
+  anova(fit), tidy(fit), glance(fit), augment(fit), confint(fit, robust = TRUE),
+  update(fit, lags = 2), fogs_fit(x, estimate = "mean"), fogs_fit(frame), fogs_fit(gappy),
+  fobs_fit(x), fowt_fit(x), update(stream, x), update(stream, x[1, ]), fogs_fit(stream),
+  fogs_windows(x, 500), as.data.frame(windows), fogs_nmse(x, x), simulate(fit),
+  fogs_test_coupling(fit), fogs_test_whiteness(fit), fogs_test_memory(fit, 3),
+  fogs_test_common(fit, 3), fogs_bootstrap(fit, 3), fogs_study(model, nrow(x), trials = 1),
+  folti_stability(model), folti_impulse(model), folti_response(fit), folti_fevd(fit),
+  folti_spectrum(fit), folti_autocovariance(model), folti_gramian(model, 1000),
+  folti_bounds(model, 1000), folti_sample_size(model), folti_state_space(model),
+  folti_random(ncol(x)), gl_coef(0.4, nrow(x)), gl_diff(x, 0.4)
+)
 
 #' The time of each, over that of the default fit of the same data
 #'
@@ -7,29 +21,12 @@
 #' @return A named list of numbers.
 function_times <- function(x, model) {
   fit <- fogs_fit(x)
-  forecast <- predict(fit, 100)
-  stream <- update(fogs_stream(), x)
-  windows <- fogs_windows(x, nrow(x) %/% 4)
-  calls <- alist(
-    predict(fit, 100), fitted(fit), residuals(fit), confint(fit), summary(fit), plot(fit),
-    plot(forecast), print(fit), coef(fit), nobs(fit), vcov(fit), profile(fit), logLik(fit),
-    anova(fit), tidy(fit), glance(fit), augment(fit), confint(fit, robust = TRUE),
-    update(fit, lags = 2), fogs_fit(x, estimate = "mean"), fogs_fit(frame), fogs_fit(gappy),
-    fobs_fit(x), fowt_fit(x), update(stream, x), update(stream, x[1, ]), fogs_fit(stream),
-    fogs_windows(x, 500), as.data.frame(windows), fogs_nmse(x, x), simulate(fit),
-    fogs_test_coupling(fit), fogs_test_whiteness(fit), fogs_test_memory(fit, 3),
-    fogs_test_common(fit, 3), fogs_bootstrap(fit, 3), fogs_study(model, nrow(x), trials = 1),
-    folti_stability(model), folti_impulse(model), folti_response(fit), folti_fevd(fit),
-    folti_spectrum(fit), folti_autocovariance(model), folti_gramian(model, 1000),
-    folti_bounds(model, 1000), folti_sample_size(model), folti_state_space(model),
-    folti_random(ncol(x)), gl_coef(0.4, nrow(x)), gl_diff(x, 0.4)
-  )
-  data <- list(
-    fit = fit, forecast = forecast, stream = stream, windows = windows,
+  here <- list2env(list(
+    fit = fit, forecast = predict(fit, 100), stream = update(fogs_stream(), x),
+    windows = fogs_windows(x, nrow(x) %/% 4),
     frame = data.frame(time = seq_len(nrow(x)) / 250, x),
     gappy = replace(x, sample(length(x), length(x) / 50), NA)
-  )
-  here <- list2env(data)
+  ))
   grDevices::pdf(NULL)
   sink(nullfile())
   on.exit({

@@ -71,7 +71,10 @@ designs <- list(
   "order 0.6" = function(steps) {
     model <- chain(0.6)
     fit <- fogs_fit(folti_simulate(model, steps, burn_in = 500), commensurate = TRUE)
-    c(coverage(fit, model)["cover alpha"], "reject common order" = fogs_test_common(fit, 19)$p.value <= 0.05)
+    c(
+      coverage(fit, model)["cover alpha"],
+      "reject common order" = fogs_test_common(fit, 19)$p.value <= 0.05
+    )
   }
 )
 

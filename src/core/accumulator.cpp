@@ -104,8 +104,8 @@ Accumulator::Accumulator(std::shared_ptr<const Basis> basis_in, Design design)
     : basis(std::move(basis_in)),
       moments(with_kernels(design, *basis)),
       pasts(Matrix::Zero(basis->memory.size(), design.channels)),
-      origin(Vector::Constant(design.channels + design.inputs, design.include_mean ? kMissing : 0)) {
-}
+      origin(
+          Vector::Constant(design.channels + design.inputs, design.include_mean ? kMissing : 0)) {}
 
 Vector Accumulator::known_origin() const {
   return origin.unaryExpr([](double value) { return std::isnan(value) ? 0 : value; });

@@ -31,7 +31,8 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
   bool any = false;
   for (Index i = 0; i < n; ++i) {
     const Index j = free + i;
-    const auto rest = moments.columns(i).bottomRightCorner(design.height() - free - n, design.kernels);
+    const auto rest =
+        moments.columns(i).bottomRightCorner(design.height() - free - n, design.kernels);
     const double loss =
         product(rest, weights.topRows(design.kernels)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];

@@ -109,7 +109,8 @@ double EquationReader::read_shared(const Piece& piece, const Span& span, Index f
   if (span.expansion.size() > 0) {
     const double slope = 2 / static_cast<double>(span.end - span.begin);
     const double first = slope * static_cast<double>(from - span.begin) - 1;
-    for (Index r = 0; r < out.rows; ++r) columns(r, col + 1) = first + slope * static_cast<double>(r);
+    for (Index r = 0; r < out.rows; ++r)
+      columns(r, col + 1) = first + slope * static_cast<double>(r);
     raise_powers(view(columns.rightCols(kPowers)));
   } else if (design_.include_mean) {
     read_start_up(recording_->offset + from, columns.rightCols(design_.extras()));

@@ -57,8 +57,8 @@ void Memory::advance(double* past, const double* values, Index rows, const Targe
   const Index modes = rates_.size();
   const Index whole = rows / kBlock;
   const Index rest = rows % kBlock;
-  // Block b lets values leave the exact lags: `lags_` from before it, then its own first ones. Those
-  // of the first few blocks reach into the old past.
+  // Block b lets values leave the exact lags: `lags_` from before it, then its own first ones.
+  // Those of the first few blocks reach into the old past.
   const Index early = std::min(rows, kBlock * ((lags_ + kBlock - 1) / kBlock));
   std::array<double, kExactLags + kBlock> short_line;
   Vector long_line(lags_ > kExactLags ? lags_ + early : 0);

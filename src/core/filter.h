@@ -71,7 +71,8 @@ class Filter {
   // of its past. It lies in `space`.
   Source states(double* past, const double* values, Index rows, FilterSpace& space) const;
 
-  // The second half: for each kernel, side by side, the kBlock x depth() map from a state to a block.
+  // The second half: for each kernel, side by side, the kBlock x depth() map from a state to a
+  // block.
   const Matrix& weights() const { return weights_; }
   Index depth() const { return depth_; }
 

@@ -31,7 +31,7 @@ std::shared_ptr<const Basis> choose_basis(const FitSettings& settings, double ho
 // infinite noise asks only about the growth.
 void check_growth(const Recording& recording, Index channel, double noise) {
   const Column& column = recording.channels[channel];
-  const double growth = column.peak() / column.onset();
+  const double growth = column.growth();
   const bool lost = growth > 1e13 || (growth > 1e8 && noise < 1e-13 * column.peak());
   if (lost && column.peak_row() >= recording.rows - recording.rows / 10 - 2) {
     throw Failure("explosive", channel);
@@ -117,7 +117,8 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
   return {std::move(accumulator), std::move(solution)};
 }
 
-Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers) {
+Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings,
+               Workers& workers) {
   std::vector<Piece> pieces;
   double horizon = 256;  // Powers of 4, so that similar lengths share a basis.
   for (const Recording& trial : trials) {
@@ -131,7 +132,8 @@ Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings
     fix_orders(solver, alpha);
   }
   const auto attempt = [&](const Design& design, double tolerance) {
-    return fit_pieces({choose_basis(settings, horizon, tolerance), design}, pieces, solver, workers);
+    return fit_pieces({choose_basis(settings, horizon, tolerance), design}, pieces, solver,
+                      workers);
   };
   Fit fit = attempt(settings.design, kUsualTolerance);
   if (needs_precision(fit)) fit = attempt(settings.design, kPreciseTolerance);
@@ -159,8 +161,8 @@ std::vector<Difference> differences_after(const Accumulator& accumulator, Index 
   return differences;
 }
 
-Matrix error_correlation(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
-                         Workers& workers) {
+Matrix error_correlation(const Fit& fit, const Accumulator& before,
+                         const std::vector<Piece>& pieces, Workers& workers) {
   const Model& model = fit.solution.model;
   const Design& design = fit.accumulator.moments.design;
   const Index n = design.channels;
@@ -200,7 +202,8 @@ Matrix error_correlation(const Fit& fit, const Accumulator& before, const std::v
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < j; ++i) {
       const double scale = std::sqrt(gram(i, i)) * std::sqrt(gram(j, j));
-      correlation(i, j) = correlation(j, i) = scale > 0 ? std::clamp(gram(i, j) / scale, -1.0, 1.0) : 0;
+      correlation(i, j) = correlation(j, i) =
+          scale > 0 ? std::clamp(gram(i, j) / scale, -1.0, 1.0) : 0;
     }
   }
   return correlation;

@@ -42,7 +42,7 @@ std::vector<Difference> differences_after(const Accumulator& accumulator, Index 
                                           const Model& model);
 
 // The correlation of the one-step errors in the pieces, which follow what `before` has taken.
-Matrix error_correlation(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
-                         Workers& workers);
+Matrix error_correlation(const Fit& fit, const Accumulator& before,
+                         const std::vector<Piece>& pieces, Workers& workers);
 
 }  // namespace fogs

@@ -11,7 +11,8 @@ namespace fogs {
 // A future that stays at the last values has one-step errors. The model is linear, so the forecast
 // is that future plus the response from rest to minus those errors.
 Matrix forecast(const Model& model, const Recording& recording, Index begin,
-                std::vector<Difference> differences, const Source& future_inputs, Workers& workers) {
+                std::vector<Difference> differences, const Source& future_inputs,
+                Workers& workers) {
   const Index n = model.channels();
   const Index steps = future_inputs.rows;
   const Index context = std::max(model.lags(), model.input_lag);

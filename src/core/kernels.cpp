@@ -17,24 +17,25 @@ struct InstructionSet {
 };
 
 // Compiles the templates for one target. What is too short for its vectors goes to `shorter`.
-#define FOGS_KERNELS(name, target, lanes, shorter)                                               \
-  target void multiply_##name(const Source& a, const Factor& b, const Target& c, Into into) {   \
-    if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                             \
-    Tiles<lanes>::multiply(a, b, c, into);                                                      \
-  }                                                                                             \
-  target void cross_##name(const Source& a, const Source& b, const Target& c) {                 \
-    if (a.rows < (lanes)) return cross_##shorter(a, b, c);                                      \
-    Tiles<lanes>::cross(a, b, c);                                                               \
-  }                                                                                             \
-  target void decay_##name(const double* loss, double* sums, const Target& steps) {             \
-    decay_with<lanes>(loss, sums, steps);                                                       \
+#define FOGS_KERNELS(name, target, lanes, shorter)                                            \
+  target void multiply_##name(const Source& a, const Factor& b, const Target& c, Into into) { \
+    if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                           \
+    Tiles<lanes>::multiply(a, b, c, into);                                                    \
+  }                                                                                           \
+  target void cross_##name(const Source& a, const Source& b, const Target& c) {               \
+    if (a.rows < (lanes)) return cross_##shorter(a, b, c);                                    \
+    Tiles<lanes>::cross(a, b, c);                                                             \
+  }                                                                                           \
+  target void decay_##name(const double* loss, double* sums, const Target& steps) {           \
+    decay_with<lanes>(loss, sums, steps);                                                     \
   }
 
 // At most one row.
 void multiply_single(const Source& a, const Factor& b, const Target& c, Into into) {
   for (Index j = 0; j < b.cols && a.rows > 0; ++j) {
     double sum = 0;
-    for (Index k = 0; k < a.cols; ++k) sum += a.data[k * a.stride] * b.data[k * b.step + j * b.stride];
+    for (Index k = 0; k < a.cols; ++k)
+      sum += a.data[k * a.stride] * b.data[k * b.step + j * b.stride];
     double& out = c.data[j * c.stride];
     out = into == Into::kSet ? sum : into == Into::kAdd ? out + sum : out - sum;
   }

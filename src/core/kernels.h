@@ -1,5 +1,5 @@
-// The two matrix products and the recursion that carry nearly all the work, for each instruction set.
-// This file and its source stay free of Eigen: Eigen code built for two instruction sets would
+// The two matrix products and the recursion that carry nearly all the work, for each instruction
+// set. This file and its source stay free of Eigen: Eigen code built for two instruction sets would
 // share weak symbols.
 #pragma once
 
@@ -22,8 +22,7 @@ struct Panel {
       : data(data), rows(rows), cols(cols), stride(stride) {}
   // From any matrix, block or vector whose columns are contiguous.
   template <class Dense, class = decltype(std::declval<Dense>().outerStride())>
-  Panel(Dense&& dense)
-      : Panel(dense.data(), dense.rows(), dense.cols(), dense.outerStride()) {}
+  Panel(Dense&& dense) : Panel(dense.data(), dense.rows(), dense.cols(), dense.outerStride()) {}
 };
 using Source = Panel<const double>;
 using Target = Panel<double>;

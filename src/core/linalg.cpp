@@ -57,8 +57,8 @@ Matrix orthogonalise(const Target& a) {
   Matrix r = Matrix::Zero(a.cols, a.cols);
   Vector work(a.cols);
   for (Index j = 0; j < a.cols; ++j) {
-    r(j, j) = orthonormalise({a.data, a.rows, j, a.stride}, a.data + j * a.stride, &r(0, j),
-                             work.data());
+    r(j, j) =
+        orthonormalise({a.data, a.rows, j, a.stride}, a.data + j * a.stride, &r(0, j), work.data());
   }
   return r;
 }

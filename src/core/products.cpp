@@ -19,7 +19,8 @@ void add_rows(const Span& span, Index regressors, const Source& sums, const Targ
   view(totals).topRows(direct) += read(sums).topRows(direct);
   if (direct == sums.rows) return;
   const Index extras = span.expansion.cols();
-  add_cross(span.expansion, read(sums).bottomRows(kPowers), view(totals).middleRows(direct, extras));
+  add_cross(span.expansion, read(sums).bottomRows(kPowers),
+            view(totals).middleRows(direct, extras));
 }
 
 // One channel's sums over a span, taken of the filter's states. The kernels' columns are linear in
@@ -119,7 +120,8 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
       for (Index k = 0; k < members; ++k) {
         const Index i = job.channels[k];
         if (!deferred.empty()) {
-          deferred[k].finish(cross_sums.middleCols(k * own, own), after.moments.columns(i).bottomRows(own));
+          deferred[k].finish(cross_sums.middleCols(k * own, own),
+                             after.moments.columns(i).bottomRows(own));
         }
         add_rows(span, regressors, cross_sums.middleCols(k * own, own), after.moments.columns(i));
         after.moments.count[i] += weight;
@@ -194,7 +196,8 @@ bool absorb_by_products(const Pass& pass, Accumulator& after) {
   const auto square = static_cast<double>(moments.shared.rows() * moments.shared.rows());
   pass.workers.for_each(jobs, square * static_cast<double>(moments.groups()), [&](Index j) {
     const Job& job = pass.jobs[j];
-    if (job.part == 0 && !factorise_shared(pass.before.moments, job.group, moments)) resolved = false;
+    if (job.part == 0 && !factorise_shared(pass.before.moments, job.group, moments))
+      resolved = false;
   });
   const double work = square * static_cast<double>(moments.own.cols());
   pass.workers.for_each(moments.design.channels, work, [&](Index i) {

@@ -76,9 +76,11 @@ Index Column::peak_row() const {
          values_;
 }
 
-double Column::onset() const {
-  const double* found = std::find_if(values_, values_ + rows_, [](double x) { return std::abs(x) > 0; });
-  return found == values_ + rows_ ? kInfinity : std::abs(*found);
+double Column::growth() const {
+  const double* end = values_ + rows_;
+  const double* first = std::find_if(values_, end, [](double x) { return std::abs(x) > 0; });
+  const Index count = std::min(end - first, std::clamp<Index>(rows_ / 20, 2, 100));
+  return count == 0 ? 1 : peak_ / Column(first, count).peak();
 }
 
 Recording::Recording(const Source& values, const Source& input_values, const double* before)

@@ -30,8 +30,8 @@ class Column {
   double first() const;
   double peak() const { return peak_; }
   Index peak_row() const;
-  // The size of the first value that is not zero.
-  double onset() const;
+  // The peak over the largest of the first few values from the first that is not zero.
+  double growth() const;
 
  private:
   struct Gap {

@@ -61,7 +61,8 @@ Matrix own_lag_columns(const Moments& moments, Index channel, Index lags) {
       columns.col(k) = moments.columns(channel).col(k - 1);
     } else {
       columns.col(k).head(design.shared()) =
-          moments.triangle(moments.group[channel]).col(design.free() + k * design.channels + channel);
+          moments.triangle(moments.group[channel])
+              .col(design.free() + k * design.channels + channel);
     }
   }
   return columns;
@@ -175,7 +176,8 @@ std::vector<Point> Row::profile(const Matrix& weights) const {
   const Index kernels = moments_.design.kernels;
   const bool terms = moments_.design.include_mean;
   const Matrix y = product(reduced_.leftCols(kernels + 1), weights);
-  const Matrix d = terms ? product(reduced_.rightCols(kernels), weights.topRows(kernels)) : Matrix();
+  const Matrix d =
+      terms ? product(reduced_.rightCols(kernels), weights.topRows(kernels)) : Matrix();
   const double degrees = std::max(count() - parameters_, 1.0);
   std::vector<Point> points(weights.cols());
   for (Index g = 0; g < weights.cols(); ++g) {

@@ -189,13 +189,15 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
     marginal.col(i) = fits.deviance;
     held_out.col(i) = later * (loss.cwiseMax(1e-13 * total).array() + 1e-6 * variances[i]).log();
   };
-  workers.for_each(early.groups(), 10 * size * size * size * static_cast<double>(early.groups() - 1), [&](Index g) {
-    if (std::find(early.group.begin(), early.group.end(), g) == early.group.end()) return;
-    const Spectrum spectrum(early, g, variances, lags);
-    workers.for_each(design.channels, g == 0 ? work : 0, [&](Index i) {
-      if (early.group[i] == g) judge(spectrum, i);
-    });
-  });
+  workers.for_each(early.groups(),
+                   10 * size * size * size * static_cast<double>(early.groups() - 1), [&](Index g) {
+                     if (std::find(early.group.begin(), early.group.end(), g) == early.group.end())
+                       return;
+                     const Spectrum spectrum(early, g, variances, lags);
+                     workers.for_each(design.channels, g == 0 ? work : 0, [&](Index i) {
+                       if (early.group[i] == g) judge(spectrum, i);
+                     });
+                   });
 
   const Vector evidence = marginal.rowwise().sum();
   const Vector errors = held_out.rowwise().sum();

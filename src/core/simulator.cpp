@@ -134,7 +134,8 @@ void impulse_response(const Model& model, Index horizon, double* out, Workers& w
   });
 }
 
-Matrix forecast_variance(const Model& model, const Matrix& root, double drift_share, Index steps, Workers& workers) {
+Matrix forecast_variance(const Model& model, const Matrix& root, double drift_share, Index steps,
+                         Workers& workers) {
   const Index n = model.channels();
   const Simulator simulator(model, steps);
   // A fixed number of partial sums keeps the result the same for any number of threads.
@@ -145,7 +146,8 @@ Matrix forecast_variance(const Model& model, const Matrix& root, double drift_sh
       Matrix path = Matrix::Zero(steps, n);
       path.row(0) = root.col(j).transpose();
       simulator.run(path, workers);
-      // What each step adds to the variance: its square, and the growth of the squared step response.
+      // What each step adds to the variance: its square, and the growth of the squared step
+      // response.
       for (Index i = 0; i < n; ++i) {
         double sum = 0;
         for (Index s = 0; s < steps; ++s) {

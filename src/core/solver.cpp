@@ -48,8 +48,18 @@ Solution solve_with(const Moments& moments, const Interpolant& interpolant, cons
   const Index n = design.channels;
   const Index lagged = n * penalty.lags;
   const Vector blank(n);
-  Solution solution{{blank, blank, blank, Matrix(n, lagged), Matrix(n, design.inputs), design.input_lag},
-                    penalty, 0, {}, blank, blank, blank, blank, blank, blank, blank};
+  Solution solution{
+      {blank, blank, blank, Matrix(n, lagged), Matrix(n, design.inputs), design.input_lag},
+      penalty,
+      0,
+      {},
+      blank,
+      blank,
+      blank,
+      blank,
+      blank,
+      blank,
+      blank};
   Model& model = solution.model;
   const Search search(interpolant, settings.intervals[0]);
   std::optional<Estimate> common;
@@ -66,11 +76,12 @@ Solution solve_with(const Moments& moments, const Interpolant& interpolant, cons
     const bool known = interval.points() == 1;
     const auto objective = [&row](const Matrix& weights) { return row.objective(weights); };
     const Estimate estimate =
-        common && !known ? *common : estimate_order(search, objective, interval, row.count(), settings);
+        common && !known ? *common
+                         : estimate_order(search, objective, interval, row.count(), settings);
     const Matrix weights = interpolant.at(estimate.mixture.alpha);
     const RowSolution fit = row.solve(
-        weights.cols() == 1 ? weights : interpolant.at(Vector::Constant(1, estimate.alpha)), weights,
-        estimate.mixture.shares);
+        weights.cols() == 1 ? weights : interpolant.at(Vector::Constant(1, estimate.alpha)),
+        weights, estimate.mixture.shares);
     model.alpha[i] = estimate.alpha;
     model.mean[i] = fit.mean;
     model.coupling.row(i) = fit.coefficients.head(lagged).transpose();
@@ -115,7 +126,8 @@ Solution solve(const Moments& moments, const std::optional<Moments>& early,
   const Index first_lags = settings.choose_lags ? 1 : design.lags;
   Index fewest = 0;
   const double count = moments.count.minCoeff(&fewest);
-  const double needed = settings.underdetermined ? 1 : equations_needed(design, first_lags, settings.shrink != 0);
+  const double needed =
+      settings.underdetermined ? 1 : equations_needed(design, first_lags, settings.shrink != 0);
   if (count == 0 && moments.count.maxCoeff() > 0) throw Failure("empty", fewest);
   if (count < needed) throw Failure("rows", fewest, static_cast<Index>(needed));
 
@@ -144,7 +156,8 @@ Solution solve(const Moments& moments, const std::optional<Moments>& early,
     }
     Solution solution = solve_with(moments, interpolant, origin, penalty, settings, workers);
     solution.shrink = shrink;
-    if (!best || bic(solution, moments.count) < bic(*best, moments.count)) best = std::move(solution);
+    if (!best || bic(solution, moments.count) < bic(*best, moments.count))
+      best = std::move(solution);
   }
   best->dependence = dependence;
   return std::move(*best);

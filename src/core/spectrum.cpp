@@ -39,7 +39,8 @@ class Integral {
 
   Panel panel(double low, double high) const {
     workers_.check();
-    Panel result{low, high, Matrix(size_ * size_, 2 * kPoints), Vector(kPoints), Vector::Zero(size_)};
+    Panel result{low, high, Matrix(size_ * size_, 2 * kPoints), Vector(kPoints),
+                 Vector::Zero(size_)};
     const double half = (high - low) / 2;
     for (Index k = 0; k < kPoints; ++k) {
       const double s = low + half * (1 + (k % 2 == 0 ? 1 : -1) * kNodes[k / 2]);

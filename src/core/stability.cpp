@@ -25,7 +25,8 @@ double spectral_norm(const ComplexMatrix& m) {
   if (!(size > 1e-300 && size < kInfinity)) return size > 1e-300 ? kInfinity : 0;
   const ComplexMatrix unit{m.real / size, m.imaginary / size};
   const ComplexMatrix adjoint = unit.adjoint();
-  ComplexMatrix v{Vector::LinSpaced(n, 1, 3).array().sin(), Vector::LinSpaced(n, 0, 7).array().cos()};
+  ComplexMatrix v{Vector::LinSpaced(n, 1, 3).array().sin(),
+                  Vector::LinSpaced(n, 0, 7).array().cos()};
   double growth = 0;
   for (int round = 0; round < 50; ++round) {
     const double length = std::sqrt(v.squared_norm());
@@ -134,7 +135,8 @@ Stability find_stability(const Model& model, Workers& workers) {
   const auto lags = static_cast<double>(model.lags());
   const double last = winding.follow(
       on_circle, top, transfer.settled(),
-      [lags](double s) { return std::min(0.4 / lags * std::exp(-s), std::max(0.5, -s / 2)); }, record);
+      [lags](double s) { return std::min(0.4 / lags * std::exp(-s), std::max(0.5, -s / 2)); },
+      record);
   const Complex corner = on_circle(last);
   winding.follow([corner](double s) { return Complex(corner.real(), s * corner.imag()); }, 1, 0,
                  [](double) { return 0.5; }, [](double, double) { return true; });

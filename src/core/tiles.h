@@ -65,7 +65,8 @@ class Tiles {
   static constexpr bool kWide = Lanes == 8;
 
   static FOGS_INLINE void clear_lanes(Pack& pack, Index overlap) {
-    static constexpr std::int64_t kRamp[] = {0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
+    static constexpr std::int64_t kRamp[] = {0,  0,  0,  0,  0,  0,  0,  0,
+                                             -1, -1, -1, -1, -1, -1, -1, -1};
     Bits mask, bits;
     load(mask, kRamp + 8 - overlap);
     load(bits, &pack);
@@ -75,8 +76,8 @@ class Tiles {
 
   // Height vectors by Width columns of a b, held in registers.
   template <int Height, int Width>
-  static FOGS_INLINE void multiply_tile(const Source& a, const Factor& b, const Target& c, Into into,
-                                        Index row, Index col, Index overlap) {
+  static FOGS_INLINE void multiply_tile(const Source& a, const Factor& b, const Target& c,
+                                        Into into, Index row, Index col, Index overlap) {
     Pack sum[Height][Width];
     FOGS_UNROLL for (int i = 0; i < Height; ++i) {
       FOGS_UNROLL for (int j = 0; j < Width; ++j) sum[i][j] = Pack{};
@@ -118,8 +119,9 @@ class Tiles {
   }
 
   template <int Height, int Width>
-  static FOGS_INLINE void cross_step(Pack (&sum)[Height][Width], const double* left, Index left_stride,
-                                     const double* right, Index right_stride, Index overlap) {
+  static FOGS_INLINE void cross_step(Pack (&sum)[Height][Width], const double* left,
+                                     Index left_stride, const double* right, Index right_stride,
+                                     Index overlap) {
     Pack packs[Height];
     FOGS_UNROLL for (int i = 0; i < Height; ++i) {
       load(packs[i], left + i * left_stride);
@@ -143,7 +145,8 @@ class Tiles {
     const double* left = a.data + row * a.stride;
     const double* right = b.data + col * b.stride;
     Index k = 0;
-    for (; k + Lanes <= a.rows; k += Lanes) cross_step(sum, left + k, a.stride, right + k, b.stride, 0);
+    for (; k + Lanes <= a.rows; k += Lanes)
+      cross_step(sum, left + k, a.stride, right + k, b.stride, 0);
     if (k < a.rows) {
       const Index last = a.rows - Lanes;
       cross_step(sum, left + last, a.stride, right + last, b.stride, k - last);
@@ -193,7 +196,8 @@ FOGS_INLINE void decay_row(const double* loss, double* sums, const Target& steps
   Pack rate, sum, entered;
   load(rate, loss + row);
   load(sum, sums + row);
-  for (double* at = steps.data + row; at != steps.data + row + steps.cols * steps.stride; at += steps.stride) {
+  for (double* at = steps.data + row; at != steps.data + row + steps.cols * steps.stride;
+       at += steps.stride) {
     load(entered, at);
     std::memcpy(at, &sum, sizeof sum);
     sum += entered - rate * sum;

@@ -44,9 +44,9 @@ double wavelet_order(const std::vector<Recording>& trials, Index channel, Wavele
 
   const Index size = last - levels.first + 1;
   const Eigen::ArrayXd count = counts.segment(levels.first, size);
-  const Eigen::ArrayXd variance =
-      (squares.segment(levels.first, size).array() -
-       sums.segment(levels.first, size).array().square() / count) / (count - 1);
+  const Eigen::ArrayXd variance = (squares.segment(levels.first, size).array() -
+                                   sums.segment(levels.first, size).array().square() / count) /
+                                  (count - 1);
   Eigen::ArrayXd level = Eigen::ArrayXd::LinSpaced(size, 0, static_cast<double>(size - 1));
   level -= (count * level).sum() / count.sum();
   if (!(variance > 0).all()) return 0;

@@ -76,8 +76,9 @@ WindowFits fit_windows(const Source& values, const Source& inputs, const Windows
       const std::vector<Recording> training{
           {rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}};
       const Solution solution = fit_trials(training, settings, workers).solution;
-      fits.nmse.col(w) = score(solution, settings.design.first_equation, rows_of(values, first, windows.width),
-                               rows_of(inputs, first, windows.width), windows.train, full, workers);
+      fits.nmse.col(w) =
+          score(solution, settings.design.first_equation, rows_of(values, first, windows.width),
+                rows_of(inputs, first, windows.width), windows.train, full, workers);
       fits.alpha.col(w) = solution.model.alpha;
       fits.coupling.col(w) = Eigen::Map<const Vector>(solution.model.coupling.data(), n * n);
       fits.sigma.col(w) = solution.sigma;

@@ -91,7 +91,9 @@ test_that("the wide range costs no accuracy, and the mean halves the error", {
 test_that("inputs, lags and trials are recovered", {
   set.seed(5)
   for (delay in 0:2) {
-    truth <- two_channels(A_lags = diag(c(0.2, -0.25)), B = cbind(u = 1:2, v = c(0, -1)), input_lag = delay)
+    truth <- two_channels(
+      A_lags = diag(c(0.2, -0.25)), B = cbind(u = 1:2, v = c(0, -1)), input_lag = delay
+    )
     inputs <- replicate(6, cbind(u = rnorm(1501), v = rnorm(1501, 3)), simplify = FALSE)
     trials <- lapply(inputs, function(u) folti_simulate(truth, xreg = u))
     fit <- fogs_fit(trials, xreg = inputs, input_lag = delay, lags = "auto", max_lags = 5)
@@ -108,7 +110,9 @@ test_that("the memory restarts in each trial, of a list or an array", {
   trials <- list(simulated(80), simulated(80, seed = 2))
   fit <- fogs_fit(trials, "paper", alpha = 0.4, ridge = 0)
   stacked <- function(take) do.call(rbind, lapply(trials, take))
-  direct <- lm.fit(stacked(function(x) x[-80, ]), stacked(function(x) apply(x, 2, ref_diff, 0.4)[-1, ]))
+  direct <- lm.fit(
+    stacked(function(x) x[-80, ]), stacked(function(x) apply(x, 2, ref_diff, 0.4)[-1, ])
+  )
   expect_near(fit$A, t(direct$coefficients), 1e-7)
   cube <- simplify2array(trials)
   expect_same_fit(fogs_fit(cube), fogs_fit(list(trials[[1]], trials[[2]][, 2:1])))

@@ -7,8 +7,13 @@ test_that("a fit prints on one screen, with what was chosen", {
   fit <- fogs_fit(simulated(2000), "paper", range = c(0.8, 0.9), alpha = c(0.3, NA))
   expect_match(printed(fit), "Order given: \"a\". Order on a bound of its range: \"b\"")
   expect_match(printed(fogs_fit(simulated(2000, folti(0, 0.5)))), "rival order fits about as well")
-  expect_match(printed(update(fit, forget = 0.99, estimate = "mean", commensurate = TRUE)), "0.99.*share one value.*means")
-  expect_match(printed(two_channels(B = 1:2)), "x2 0.700 1 0.1 -0.2 Inputs: 1, acting after a delay of 1 row")
+  expect_match(
+    printed(update(fit, forget = 0.99, estimate = "mean", commensurate = TRUE)),
+    "0.99.*share one value.*means"
+  )
+  expect_match(
+    printed(two_channels(B = 1:2)), "x2 0.700 1 0.1 -0.2 Inputs: 1, acting after a delay of 1 row"
+  )
 })
 
 test_that("plots have their panels and leave the device as it was", {

@@ -15,7 +15,9 @@ test_that("an interrupted recording is refused, or read as trials", {
   expect_refused(read_edf(path), "discontinuous: it has 2 parts")
   parts <- read_edf(path, gaps = "trials")
   expect_equal(parts[[2]], ts(signals[41:100, ] / 10, 10, frequency = 10))
-  expect_equal(read_edf(write_edf(signals, path, onsets = 0:9)), ts(signals / 10, 0, frequency = 10))
+  expect_equal(
+    read_edf(write_edf(signals, path, onsets = 0:9)), ts(signals / 10, 0, frequency = 10)
+  )
 })
 
 test_that("a faulty file gets its cause", {
@@ -29,7 +31,9 @@ test_that("a faulty file gets its cause", {
   expect_refused(read_edf(path, 1), "damaged header")
   writeLines("time,a", path)
   expect_refused(read_edf(path), "no EDF or BDF file")
-  expect_refused(read_edf(write_edf(signals, path, top = c(100, -100))), "no valid scale for \"two\"")
+  expect_refused(
+    read_edf(write_edf(signals, path, top = c(100, -100))), "no valid scale for \"two\""
+  )
   expect_equal(as.vector(read_edf(path, 1)), signals[, 1] / 10)
   expect_refused(read_edf(tempdir()), "one existing file")
 })
@@ -41,7 +45,10 @@ test_that("damaged files give a series or a clear error, and leave no connection
   set.seed(1)
   for (case in 1:150) {
     spots <- sample(c(1:8, 169:256, 257:length(bytes)), 12)
-    writeBin(replace(bytes, spots, sample(c(charToRaw("0123456789-e. "), as.raw(c(0, 255))), 12, TRUE)), path)
+    writeBin(
+      replace(bytes, spots, sample(c(charToRaw("0123456789-e. "), as.raw(c(0, 255))), 12, TRUE)),
+      path
+    )
     capture.output(result <- tryCatch(read_edf(path), fogs_error = function(error) NULL))
     expect_true(is.null(result) || (is.ts(result) && all(is.finite(result))))
   }
@@ -60,7 +67,9 @@ test_that("a download is checked, atomic and kept", {
   cache <- file.path(withr::local_tempdir(), "new")
   withr::local_options(fogs.eegmat_url = paste0("file://", normalizePath(mirror, "/")))
   expect_refused(eegmat_read(3, "rest", cache), "Cannot download .* offline")
-  source <- write_edf(rbind(matrix(1:1680 %% 97, 80), matrix(0, 20, 21)), file.path(mirror, "Subject03_1.edf"))
+  source <- write_edf(
+    rbind(matrix(1:1680 %% 97, 80), matrix(0, 20, 21)), file.path(mirror, "Subject03_1.edf")
+  )
   sums <- file.path(mirror, "SHA256SUMS.txt")
   writeLines(paste(strrep("0", 64), basename(source)), sums)
   expect_refused(eegmat_read(3, "rest", cache), "wrong checksum")

@@ -29,7 +29,9 @@ test_that("with known orders, intervals, covariances, tests and the likelihood a
 test_that("interval ends lie where the profiled loss crosses the F test's level", {
   fit <- fogs_fit(x, "paper", ridge = 0, grid = NULL, range = c(0.3, 1.5))
   level <- fit$channels$rss[2] * (1 + qf(0.95, 1, 396) / 396)
-  for (end in confint(fit, "alpha[b]")) expect_equal(ref_row(x, 2, end, 0)$loss, level, tolerance = 1e-6)
+  for (end in confint(fit, "alpha[b]")) expect_equal(
+    ref_row(x, 2, end, 0)$loss, level, tolerance = 1e-6
+  )
   differences <- sapply(seq(0.3, 1.5, 0.005), function(alpha) gl_diff(x[, 2], alpha)[-1])
   for (end in confint(fit, "A[b,b]")) {
     loss <- colSums(lm.fit(x[-400, 1, drop = FALSE], differences - end * x[-400, 2])$residuals^2)
@@ -43,14 +45,16 @@ test_that("a set in two pieces is shown, and its hull is the interval", {
   expect_identical(nrow(sets), 2L)
   expect_equal(as.vector(confint(fit, "alpha")), c(sets$lower[1], sets$upper[2]))
   expect_gt(diff(as.vector(confint(fit, "A"))), 1)
-  expect_match(printed(summary(fit)), "to [0-9.]+ or [0-9.]+ to .* weakly identified")
+  expect_match(printed(summary(fit)), "to [0-9.]+ or [0-9.]+ to .* weak: weakly identified")
   expect_match(printed(profile(fit)), " or ")
   expect_length(drawn(plot(fit, "orders"))$C_segments[[1]][[2]], 2)
   expect_identical(panels(plot(profile(fit))), 1L)
 })
 
 test_that("the covariance matches the scatter of estimates", {
-  model <- folti(c(0.8, 0.9), matrix(c(-0.15, 0.05, 0, -0.1), 2), cor = matrix(c(1, 0.7, 0.7, 1), 2))
+  model <- folti(
+    c(0.8, 0.9), matrix(c(-0.15, 0.05, 0, -0.1), 2), cor = matrix(c(1, 0.7, 0.7, 1), 2)
+  )
   fit <- fogs_fit(simulated(5000, model))
   set.seed(1)
   bootstrap <- fogs_bootstrap(fit, 400)
@@ -91,7 +95,9 @@ test_that("the tests find what is there, and not what is absent", {
   expect_gt(anova(long, update(long, lags = 3))[2, "Pr(>Chisq)"], 0.01)
   short <- fogs_fit(simulated(1000, folti(0, diag(0.4, 2))))
   expect_gt(fogs_test_memory(short, 39)$p.value, 0.05)
-  expect_gt(fogs_test_common(fogs_fit(simulated(1000, folti(0.6, diag(-0.1, 2)))), 39)$p.value, 0.05)
+  expect_gt(
+    fogs_test_common(fogs_fit(simulated(1000, folti(0.6, diag(-0.1, 2)))), 39)$p.value, 0.05
+  )
   ringing <- fogs_fit(simulated(1000, folti(0.3, -0.1, A_lags = c(0, -0.5))))
   expect_match(printed(summary(ringing)), "not white.*lags")
   expect_lt(AIC(update(ringing, lags = 3)), AIC(ringing) - 100)
@@ -120,7 +126,9 @@ test_that("awkward fits still have their inference", {
   for (fit in awkward) {
     table <- tidy(fit, conf.int = TRUE, robust = TRUE)
     expect_true(all(is.finite(table$std.error) & table$conf.low <= table$conf.high))
-    expect_true(all(is.finite(c(vcov(fit), glance(fit)$AIC, folti_response(fit, 3, draws = 5)$upper))))
+    expect_true(
+      all(is.finite(c(vcov(fit), glance(fit)$AIC, folti_response(fit, 3, draws = 5)$upper)))
+    )
     expect_match(printed(summary(fit)), "Log-likelihood")
     expect_true(all(is.finite(fogs_bootstrap(fit, 2)$replicates)))
     expect_equal(augment(fit)$.resid, unlist(residuals(fit)), ignore_attr = TRUE)
@@ -135,7 +143,9 @@ test_that("impossible requests are refused", {
   expect_refused(fogs_test_common(fogs_fit(x[, 1])), "fewer than two estimated orders")
   expect_refused(fogs_test_memory(two_channels()), "must be a fit from fogs_fit")
   expect_refused(fogs_bootstrap(fit, 2, class), "must return numbers")
-  expect_refused(fogs_bootstrap(fit, 2, function(f) numeric(1 + identical(f$A, fit$A))), "for every replicate")
+  expect_refused(
+    fogs_bootstrap(fit, 2, function(f) numeric(1 + identical(f$A, fit$A))), "for every replicate"
+  )
   fit$A[] <- 50
   expect_refused(fogs_bootstrap(fit, 2), "Every simulation overflowed")
 })

@@ -40,7 +40,9 @@ test_that("each channel has its own range, grid or known order, and a ridge", {
     expect_equal(fit$alpha[[i]], grids[[i]][which.min(loss)])
     expect_near(fit$A[i, ], ref_row(x, i, fit$alpha[[i]], 20)$a, 1e-7)
   }
-  expect_identical(fogs_fit(x, alpha = c(c = 0.3, a = 0.1, b = 0.2))$alpha, c(a = 1, b = 2, c = 3) / 10)
+  expect_identical(
+    fogs_fit(x, alpha = c(c = 0.3, a = 0.1, b = 0.2))$alpha, c(a = 1, b = 2, c = 3) / 10
+  )
 })
 
 test_that("a common order minimises the summed loss", {
@@ -87,6 +89,8 @@ test_that("explosive, offset and nearly noiseless data equal QR, and hopeless gr
   }
   expect_refused(fogs_fit(growing, "paper"), "noise is lost to rounding")
   expect_refused(fogs_fit(growing), "noise is lost to rounding")
+  trend <- cumsum(rnorm(200, 1))
+  expect_same_fit(fogs_fit(c(1e-17, trend)), fogs_fit(c(0, trend)))
 })
 
 test_that("ill-conditioned EEG windows get the orders of QR", {

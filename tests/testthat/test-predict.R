@@ -19,7 +19,9 @@ test_that("forecasts continue without noise, with the impulse response's varianc
     noise <- rbind(residuals(model, x, u[1:330])[-1, ], matrix(0, 10, 2))
     expect_near(forecast$pred, ref_simulate(model, x[1, ], noise, u)[331:340, ], 1e-10)
   }
-  steps <- apply(folti_impulse(model, 9), 3, function(g) diag(g %*% noise_covariance(model) %*% t(g)))
+  steps <- apply(
+    folti_impulse(model, 9), 3, function(g) diag(g %*% noise_covariance(model) %*% t(g))
+  )
   expect_near(forecast$se, sqrt(apply(steps, 1, cumsum)), 1e-10)
   expect_near(forecast$upper - forecast$pred, qnorm(0.95) * forecast$se, 1e-10)
 })
@@ -32,7 +34,10 @@ test_that("a fit forecasts from its own data, also past a missing last value", {
   gappy <- predict(fit, 10, replace(x, 330, NA), u)$pred
   expect_equal(gappy, predict(fit, 10, replace(x, 330, x[329]), u)$pred)
   expect_identical(nobs(fit), 329)
-  expect_identical(coef(fit)[c("alpha[b]", "A[a,b]", "B[b,u]")], c(fit$alpha[[2]], fit$A[1, 2], fit$B[2]), ignore_attr = TRUE)
+  expect_identical(
+    coef(fit)[c("alpha[b]", "A[a,b]", "B[b,u]")], c(fit$alpha[[2]], fit$A[1, 2], fit$B[2]),
+    ignore_attr = TRUE
+  )
 })
 
 test_that("a fitted random walk's forecasts allow for the error in its drift", {

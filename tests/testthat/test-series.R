@@ -66,7 +66,8 @@ test_that("a hole in any calendar is missing rows, and forecasts continue the ca
   noon <- seq(as.POSIXct("2024-02-01 12:00", "Europe/Paris"), by = "DSTday", length.out = 123)
   calendars <- list(
     days[1] + 0:122, days[1] + 7 * 0:122, weekdays[1:123], 0:122 / 500, noon, noon[1] + 60 * 0:122,
-    seq(days[1], by = "month", length.out = 123) - 1, seq(days[15], by = "quarter", length.out = 123)
+    seq(days[1], by = "month", length.out = 123) - 1,
+    seq(days[15], by = "quarter", length.out = 123)
   )
   holed <- x
   holed[50:56, ] <- NA
@@ -141,5 +142,7 @@ test_that("what is not a series gets its cause and remedy", {
   expect_refused(with_column(v = rep(days[1:60], 2)), "2024-01-01 more than once, in rows 1 and 61")
   expect_refused(with_column(v = c(days[-1], days[1] + 1e5)), "jumps from 2024-04-29")
   expect_refused(fogs_fit(ts(x), xreg = ts(x[, 1], start = 2)), "different times in the same row")
-  expect_refused(need_package("no.such.package", "This"), "install.packages\\(\"no.such.package\"\\)")
+  expect_refused(
+    need_package("no.such.package", "This"), "install.packages\\(\"no.such.package\"\\)"
+  )
 })

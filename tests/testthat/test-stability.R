@@ -8,7 +8,9 @@ test_that("whole orders follow the VAR's eigenvalue rule", {
     alpha <- sample(0:2, n, TRUE)
     first <- matrix(rnorm(n^2, sd = 0.4), n) - diag(alpha^2 / 3, n)
     second <- matrix(rnorm(n^2, sd = 0.15), n) + diag(0.5 * (alpha == 2), n)
-    companion <- rbind(cbind(first + diag(alpha, n), second - diag(alpha == 2, n)), diag(1, n, 2 * n))
+    companion <- rbind(
+      cbind(first + diag(alpha, n), second - diag(alpha == 2, n)), diag(1, n, 2 * n)
+    )
     expect_identical(inside(alpha, first, A_lags = second), sum(Mod(eigen(companion)$values) > 1))
   }
 })
@@ -20,7 +22,10 @@ test_that("one channel has its closed form, however near 1 the root lies", {
     expect_identical(inside(alpha, -1.001 * 2^alpha), 1L)
   }
   expect_equal(folti_stability(folti(0.05, -0.001))$margin, 0.001, tolerance = 1e-6)
-  expect_equal(folti_stability(folti(0, -0.7))[c("margin", "frequency")], list(margin = 0.3, frequency = 0.5), tolerance = 1e-6)
+  expect_equal(
+    folti_stability(folti(0, -0.7))[c("margin", "frequency")], list(margin = 0.3, frequency = 0.5),
+    tolerance = 1e-6
+  )
   expect_true(stable(-0.4, 0.2))
 })
 

@@ -21,7 +21,9 @@ test_that("chunks of any size give the batch fit and its forecasts", {
         fit <- fogs_fit(feed(do.call(fogs_stream, setting), x[1:rows, ], sizes, u))
         expect_same_fit(fit, batch, 1e-4)
         expect_identical(fit$channels$missing, batch$channels$missing)
-        expect_near(predict(fit, 5, newxreg = 1:5)$pred, predict(batch, 5, newxreg = 1:5)$pred, 1e-6)
+        expect_near(
+          predict(fit, 5, newxreg = 1:5)$pred, predict(batch, 5, newxreg = 1:5)$pred, 1e-6
+        )
       }
     }
   }
@@ -59,7 +61,9 @@ test_that("a timed stream sees holes and continues its index", {
   expect_same_fit(fogs_fit(stream), fogs_fit(table), 1e-4)
   expect_identical(predict(fogs_fit(stream), 2)$time, max(table$date) + 1:2)
   expect_refused(update(stream, table[1:5, ]), "most rows would be missing|before the stream's")
-  expect_refused(update(feed(fogs_stream(), table[9:99, ], 50), table[1:8, ]), "before the stream's")
+  expect_refused(
+    update(feed(fogs_stream(), table[9:99, ], 50), table[1:8, ]), "before the stream's"
+  )
   expect_refused(update(stream, table[1:5, -1]), "tells the time in another way")
 })
 

@@ -1,6 +1,7 @@
 hostile <- list(
   NULL, NA, NaN, Inf, -1, 0, 1L, 2, 0.5, 1e300, -1e300, 1e-300, 2e9, TRUE, "", "\u00e9t\u00e9",
-  NA_character_, character(), numeric(), c(0.2, 0.4), 1:3, factor(c("a", "b")), list(), list(1, "a"),
+  NA_character_, character(), numeric(), c(0.2, 0.4), 1:3, factor(c("a", "b")), list(),
+  list(1, "a"),
   matrix(0, 0, 2), matrix(1, 1, 2), matrix(NA, 2, 2), matrix(1e300, 30, 2), diag(2), sum, 1i,
   array(1, c(2, 2, 2)), data.frame(a = 1:2, a = 2:3, check.names = FALSE), Sys.Date(), as.raw(1)
 )
@@ -39,19 +40,28 @@ calls <- list(
   predict = list(fit, n.ahead = 2, newdata = x, newxreg = NULL, level = 0.9),
   confint = list(fit, parm = "A", level = 0.9, robust = FALSE), vcov = list(fit, robust = TRUE),
   summary = list(fit, level = 0.9, robust = TRUE), profile = list(fit, level = 0.9),
-  anova = list(fit, other = fit), tidy = list(fit, conf.int = TRUE, conf.level = 0.9, robust = FALSE),
+  anova = list(fit, other = fit),
+  tidy = list(fit, conf.int = TRUE, conf.level = 0.9, robust = FALSE),
   augment = list(fit, newdata = x), plot = list(fit, which = "fitted", channels = 1),
-  fogs_windows = list(x = x, width = 20, stride = 10, train = 0.7, method = "gs", channels = 1:2, xreg = NULL),
+  fogs_windows = list(
+    x = x, width = 20, stride = 10, train = 0.7, method = "gs", channels = 1:2, xreg = NULL
+  ),
   as.data.frame = list(windows, features = "A"), fogs_nmse = list(observed = x, predicted = x),
   fogs_stream = list(preset = "paper", channels = 2), update = list(stream, rows = x, xreg = NULL),
-  fogs_study = list(models = model, steps = 20, sigma = 1, x0_sd = 1, trials = 1, methods = list(fogs_fit)),
+  fogs_study = list(
+    models = model, steps = 20, sigma = 1, x0_sd = 1, trials = 1, methods = list(fogs_fit)
+  ),
   fogs_bootstrap = list(fit = fit, replicates = 2),
-  fogs_test_memory = list(fit = fit, replicates = 2), fogs_test_common = list(fit = fit, replicates = 2),
+  fogs_test_memory = list(fit = fit, replicates = 2),
+  fogs_test_common = list(fit = fit, replicates = 2),
   fogs_test_coupling = list(fit = fit, adjust = "BH", robust = FALSE),
   fogs_test_whiteness = list(fit = fit, lag.max = 3), folti_stability = list(model = model),
-  folti_response = list(model = fit, horizon = 2, shock = "unit", cumulative = TRUE, level = 0.9, draws = 2),
+  folti_response = list(
+    model = fit, horizon = 2, shock = "unit", cumulative = TRUE, level = 0.9, draws = 2
+  ),
   folti_fevd = list(model = model, horizon = 2, generalized = FALSE),
-  folti_spectrum = list(model = fit, frequency = 0.1), folti_autocovariance = list(model = fit, lag.max = 2),
+  folti_spectrum = list(model = fit, frequency = 0.1),
+  folti_autocovariance = list(model = fit, lag.max = 2),
   folti_gramian = list(model = model, steps = 3),
   folti_bounds = list(model = model, steps = 9, delta = 0.1, k = 2, range = c(0.1, 0.9), grid = 5),
   folti_sample_size = list(model = model, precision = 0.1, level = 0.9),
@@ -68,7 +78,9 @@ test_that("every argument survives hostile values", {
       for (value in hostile) {
         if (argument == "methods" && is.function(value)) next
         problem <- problem_with(call, replace(calls[[call]], argument, list(value)))
-        problems <- c(problems, sprintf("%s(%s = %s): %s", call, argument, describe(value), problem))
+        problems <- c(
+          problems, sprintf("%s(%s = %s): %s", call, argument, describe(value), problem)
+        )
       }
     }
   }
@@ -101,12 +113,16 @@ test_that("objects with a field edited or lost give a result or a clear error", 
         found <- lapply(use[[2]], function(call) {
           problem_with(function() capture.output(call(edited)), list())
         })
-        problems <- c(problems, sprintf("%s <- %s: %s", toString(path), describe(value), unlist(found)))
+        problems <- c(
+          problems, sprintf("%s <- %s: %s", toString(path), describe(value), unlist(found))
+        )
       }
     }
   }
   expect_identical(problems, character())
-  expect_refused(predict(replace(fit, "lags", 2)), "The field \"lags\" of `object` was edited or lost")
+  expect_refused(
+    predict(replace(fit, "lags", 2)), "The field \"lags\" of `object` was edited or lost"
+  )
   fit$moments$own[1] <- NaN
   expect_refused(confint(fit), "edited or damaged")
 })
@@ -122,7 +138,10 @@ test_that("random awkward data gives a finite fit whose errors are its own, or a
     ), rows) * 10^sample(c(-90, 0, 0, 90), 1)
     data[runif(rows * n) < sample(c(0, 0, 0.1, 0.5), 1)] <- NA
     result <- tryCatch(
-      fogs_fit(data, sample(c("default", "paper"), 1), lags = sample(c(1, 1, 3), 1), estimate = sample(c("min", "mean"), 1)),
+      fogs_fit(
+        data, sample(c("default", "paper"), 1), lags = sample(c(1, 1, 3), 1),
+        estimate = sample(c("min", "mean"), 1)
+      ),
       fogs_error = function(error) NULL
     )
     if (is.null(result)) next

@@ -12,7 +12,9 @@ test_that("random models have the orders and eigenvalues asked for", {
 test_that("a study measures each method's errors", {
   set.seed(2)
   guess <- function(x) folti(0.5, diag(0, 2))
-  study <- fogs_study(two_channels(), c(100, 8000), c(1, 2), trials = 5, methods = list(fit = fogs_fit, guess))
+  study <- fogs_study(
+    two_channels(), c(100, 8000), c(1, 2), trials = 5, methods = list(fit = fogs_fit, guess)
+  )
   means <- summary(study)
   expect_equal(means$mean[means$method == "method2"], rep(0.04, 4))
   expect_equal(study$A_norm[2], norm(two_channels()$A, "2"))

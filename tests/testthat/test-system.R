@@ -3,7 +3,9 @@ impulse <- folti_impulse(model, 20000)
 
 test_that("responses mix, delay and sum the impulse response", {
   root <- t(chol(noise_covariance(model)))
-  expect_near(folti_response(model, 5, "orthogonal")$response[, , 4], impulse[, , 4] %*% root, 1e-10)
+  expect_near(
+    folti_response(model, 5, "orthogonal")$response[, , 4], impulse[, , 4] %*% root, 1e-10
+  )
   driven <- two_channels(B = c(1, 2), input_lag = 2)
   step <- folti_response(driven, 9, "input", cumulative = TRUE)
   path <- folti_simulate(driven, innov = matrix(0, 9, 2), xreg = rep(1, 10))
@@ -25,7 +27,9 @@ test_that("a fit's bands have the spread of the estimates", {
 
 test_that("the variance decomposition adds up to the forecast variance", {
   shares <- folti_fevd(model, 7)$share
-  parts <- Reduce(`+`, lapply(1:7, function(s) (impulse[, , s] %*% t(chol(noise_covariance(model))))^2))
+  parts <- Reduce(
+    `+`, lapply(1:7, function(s) (impulse[, , s] %*% t(chol(noise_covariance(model))))^2)
+  )
   expect_near(shares[, , 7], parts / rowSums(parts), 1e-10)
   general <- folti_fevd(model, 1, generalized = TRUE)
   expect_near(general$share, c(0.8, 0.2, 0.2, 0.8), 1e-12)
@@ -90,7 +94,9 @@ test_that("the Gramian and the theorems' terms follow their definitions", {
 test_that("the sample size gives intervals of the wanted width", {
   expect_equal(folti_sample_size(folti(0, 0))$information[[1]], pi^2 / 6 - 1, tolerance = 1e-7)
   plan <- folti_sample_size(model, 0.02)
-  fit <- fogs_fit(simulated(max(plan$steps), model), lags = 2, range = cbind(model$alpha - 0.1, model$alpha + 0.1))
+  fit <- fogs_fit(
+    simulated(max(plan$steps), model), lags = 2, range = cbind(model$alpha - 0.1, model$alpha + 0.1)
+  )
   widths <- apply(confint(fit, "alpha"), 1, diff) / 2
   expect_lt(max(abs(widths / (0.02 * sqrt(plan$steps / max(plan$steps))) - 1)), 0.15)
   own <- folti_sample_size(update(fit, lag_type = "own"))$information
@@ -102,12 +108,15 @@ test_that("the sample size gives intervals of the wanted width", {
 test_that("the state-space form follows the model within its error", {
   set.seed(3)
   for (alpha in list(c(-0.3, 0.4), c(0.9, 1.6), c(1, 2))) {
-    system <- folti(alpha, diag(-0.3, 2), mean = 2, drift = 0.1, A_lags = diag(0.1, 2) + 0.02, B = 1:2)
+    system <- folti(
+      alpha, diag(-0.3, 2), mean = 2, drift = 0.1, A_lags = diag(0.1, 2) + 0.02, B = 1:2
+    )
     form <- folti_state_space(system, 400, 1e-8)
     u <- rnorm(401)
     noise <- matrix(rnorm(800), 400)
     state <- numeric(nrow(form$F))
-    for (s in 1:400) state <- form$F %*% state + form$G * u[s] + form$H %*% (form$drift + noise[s, ])
+    for (s in 1:400) state <- form$F %*% state + form$G * u[s] +
+      form$H %*% (form$drift + noise[s, ])
     expect_near(form$mean + form$C %*% state, ref_simulate(system, c(2, 2), noise, u)[401, ], 1e-6)
     expect_lt(max(form$error), 1e-7)
   }

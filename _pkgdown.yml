@@ -1,0 +1,53 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit
+    contents:
+      - fogs_fit
+      - fogs_control
+      - fobs_fit
+      - fogs_windows
+      - as.data.frame.fogs_windows
+      - fogs_stream
+  - title: Data
+    contents:
+      - fogs_data
+      - read_edf
+      - eegmat_read
+      - fogs_limits
+  - title: Look and predict
+    contents:
+      - print.folti
+      - plot.folti
+      - coef.folti
+      - fitted.folti
+      - predict.folti
+      - plot.folti_forecast
+      - fogs_nmse
+  - title: Uncertainty and tests
+    contents:
+      - summary.folti_fit
+      - confint.folti_fit
+      - profile.folti_fit
+      - logLik.folti_fit
+      - tidy.folti_fit
+      - starts_with("fogs_test_")
+      - fogs_bootstrap
+  - title: Models and simulation
+    contents:
+      - folti
+      - folti_random
+      - folti_simulate
+      - gl_coef
+      - fogs_study
+  - title: What a system does
+    contents:
+      - folti_stability
+      - folti_impulse
+      - folti_response
+      - folti_spectrum
+      - folti_autocovariance
+      - folti_gramian
+      - folti_sample_size
+      - folti_state_space
