@@ -184,7 +184,7 @@ refuse_column <- function(column, label, arg) {
   } else if (most("[0-9]") && (mean(number) > 0.5 || !most("^[[:alpha:]]"))) {
     paste(
       "These are numbers read as text: read the file with `na.strings` for marks of missing",
-      "values and `skip` for title rows, or convert with as.numeric(as.character())."
+      "values and `skip` for title rows, or strip other characters and use as.numeric()."
     )
   } else {
     paste(

@@ -128,7 +128,8 @@ text_time <- function(column, where, arg) {
   if (length(bad) > 0) {
     abort(
       "time", "Row ", bad[1], " of `", arg, "` has ", enumerate(text[bad[1]]), " in ", where,
-      ", which is not a time like the others. Correct it, or drop the row."
+      ", which is not a time like the others. Correct it, or drop the row; for title rows, read ",
+      "the file with `skip`."
     )
   }
   time

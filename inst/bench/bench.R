@@ -31,55 +31,57 @@ groups <- list(
     n <- c(2, 2, 3, 5, 11, 19, 37, 64, 101, 128)
     rows <- c(50021, 1e6, 33343, 400009, 10007, 3e4, 27011, 2e4, 70001, 1e4)
     over_shapes(cbind(n, rows), function(x, model) {
-      paper <- best_time(function() fogs_fit(x, "paper"))
+      ours <- function() fogs_fit(x, "paper")
+      before <- best_time(ours)
       numpy <- numpy_peer(x)
-      stopifnot(max(abs(numpy$alpha - fogs_fit(x, "paper")$alpha)) < 1e-9)
+      paper <- min(before, best_time(ours))
+      stopifnot(max(abs(numpy$alpha - ours()$alpha)) < 1e-9)
       list(
         "ns a value" = 1e9 * paper / length(x), "NumPy / ours" = numpy$time / paper,
-        ".lm.fit / ours" = best_time(function() var_peer(x)) / paper,
+        ".lm.fit / ours" = time_ratio(function() var_peer(x), ours),
         "plain R / ours" = system.time(plain_r_peer(x))[["elapsed"]] / paper,
-        "default / paper" = best_time(function() fogs_fit(x)) / paper
+        "default / paper" = time_ratio(function() fogs_fit(x), ours)
       )
     })
   },
   windows = function() {
     x <- eegmat_read(2, dir = file.path(Sys.getenv("FOGS_DATA", "."), "eegmat"))
     do.call(rbind, lapply(c(150, 250, 400, 1000), function(width) {
-      paper <- best_time(function() fogs_windows(x, width, train = 0.7, preset = "paper"))
+      ours <- function() fogs_windows(x, width, train = 0.7, preset = "paper")
       measured(
         paste("width", width),
-        "NumPy / ours" = numpy_peer(x, c(width, 0.7 * width))$time / paper,
-        "default / paper" = best_time(function() fogs_windows(x, width, train = 0.7)) / paper
+        "NumPy / ours" = numpy_peer(x, c(width, 0.7 * width))$time / best_time(ours),
+        "default / paper" = time_ratio(function() fogs_windows(x, width, train = 0.7), ours)
       )
     }))
   },
   small = function() {
     over_shapes(cbind(2, 200), function(x, model) {
-      peer <- best_time(function() stats::ar.ols(x, FALSE, 1))
+      peer <- function() stats::ar.ols(x, FALSE, 1)
       list(
-        "paper / ar.ols" = best_time(function() fogs_fit(x, "paper")) / peer,
-        "default / ar.ols" = best_time(function() fogs_fit(x)) / peer
+        "paper / ar.ols" = time_ratio(function() fogs_fit(x, "paper"), peer),
+        "default / ar.ols" = time_ratio(function() fogs_fit(x), peer)
       )
     })
   },
   simulate = function() {
     over_shapes(cbind(c(1, 2, 7, 20), c(1e6, 1e6, 30011, 1e6)), function(x, model) {
-      ours <- best_time(function() folti_simulate(model, nrow(x) - 1))
-      list("ours / rnorm" = ours / best_time(function() stats::rnorm(length(x))))
+      ours <- function() folti_simulate(model, nrow(x) - 1)
+      list("ours / rnorm" = time_ratio(ours, function() stats::rnorm(length(x))))
     })
   },
   operator = function() {
     over_shapes(cbind(1, c(1e4, 100003, 1e6)), function(x, model) {
       x <- as.vector(x)
-      peer <- best_time(function() fracdiff::diffseries(x, 0.4))
-      list("diffseries / ours" = peer / best_time(function() gl_diff(x, 0.4)))
+      peer <- function() fracdiff::diffseries(x, 0.4)
+      list("diffseries / ours" = time_ratio(peer, function() gl_diff(x, 0.4)))
     })
   },
   length = function() {
     over_shapes(cbind(c(3, 19), c(3e6, 5e5)), function(x, model) {
       tenth <- x[seq_len(nrow(x) / 10), ]
       lapply(c("paper, 10 x rows" = "paper", "default, 10 x rows" = "default"), function(preset) {
-        best_time(function() fogs_fit(x, preset)) / best_time(function() fogs_fit(tenth, preset))
+        time_ratio(function() fogs_fit(x, preset), function() fogs_fit(tenth, preset))
       })
     })
   },

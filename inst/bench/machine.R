@@ -2,14 +2,14 @@
 
 #' Call a function on each instruction set that the processor has
 #'
-#' @param run Function without arguments that returns a number.
+#' @param run Function from the set's name to a number.
 #' @return A numeric vector, named by the sets.
 on_each_set <- function(run) {
   sets <- fogs:::core_instruction_sets()
   on.exit(fogs:::core_use_instruction_set(sets[1]))
   vapply(sets, function(set) {
     fogs:::core_use_instruction_set(set)
-    run()
+    run(set)
   }, 0)
 }
 
@@ -19,10 +19,10 @@ on_each_set <- function(run) {
 #' @param model Not used.
 #' @return A named list of numbers.
 restricted_times <- function(x, model) {
-  time <- function(threads = 2) {
+  time <- function(set, threads = 2) {
     1e9 * best_time(function() fogs::fogs_fit(x, "paper", threads = threads)) / length(x)
   }
-  as.list(c(on_each_set(time), "one thread" = time(1)))
+  as.list(c(on_each_set(time), "one thread" = time(threads = 1)))
 }
 
 #' The product kernel's rate on one thread, as a percentage of a bare loop of multiply-adds
@@ -44,17 +44,15 @@ kernel_rates <- function() {
       }", target, set, 8 * lanes)
   }
   x <- matrix(stats::rnorm(2880 * 24), 2880)
-  rates <- on_each_set(function() {
-    length(x) * ncol(x) * 20 / best_time(function() fogs:::core_lagged_products(x, 19L, 1L))
-  })
   lanes <- c(avx512 = 8, avx2 = 4, baseline = 2)
   targets <- c(avx512 = "target(\"avx512f\"),", avx2 = "target(\"avx2,fma\"),", baseline = "")
-  peaks <- vapply(names(rates), function(set) {
-    run <- Rcpp::cppFunction(
+  shares <- on_each_set(function(set) {
+    peak <- Rcpp::cppFunction(
       sprintf("double peak_%s() { return run_%s(); }", set, set),
       includes = loop(set, targets[[set]], lanes[[set]])
     )
-    12e6 * lanes[[set]] / best_time(run)
-  }, 0)
-  data.frame(case = "kernel, % of peak", measure = names(rates), value = 100 * rates / peaks)
+    kernel <- function() fogs:::core_lagged_products(x, 19L, 1L)
+    time_ratio(peak, kernel) * length(x) * ncol(x) * 20 / (12e6 * lanes[[set]])
+  })
+  data.frame(case = "kernel, % of peak", measure = names(shares), value = 100 * shares)
 }

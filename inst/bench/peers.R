@@ -16,6 +16,15 @@ best_time <- function(run, budget = 0.6) {
   min(times)
 }
 
+#' The ratio of two functions' least times, taken in turns so that both meet the same noise
+#'
+#' @param top,bottom Functions without arguments.
+#' @return A number.
+time_ratio <- function(top, bottom) {
+  times <- replicate(3, c(best_time(top, 0.2), best_time(bottom, 0.2)))
+  min(times[1, ]) / min(times[2, ])
+}
+
 #' A stable system with mild coupling
 #'
 #' @param n Whole number of channels.

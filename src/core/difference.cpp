@@ -85,7 +85,7 @@ void one_step(const Model& model, const Recording& recording, Index begin,
 
   // A block is long enough to repay its threads, and short enough to stay in cache.
   const Index tiles = (recording.rows - begin + kTile - 1) / kTile;
-  Matrix block(kTile * std::min(tiles, std::max<Index>(2, 512 / n)), n);
+  Matrix block(kTile * std::min(tiles, std::max<Index>(8, 768 / n)), n);
   for (Index first = begin; first < recording.rows; first += block.rows()) {
     const Index last = std::min(first + block.rows(), recording.rows);
     const double work = static_cast<double>((last - first) * n) *

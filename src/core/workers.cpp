@@ -63,6 +63,8 @@ void Workers::for_each(Index count, double work, const std::function<void(Index)
     for (Index i = 1; i < threads; ++i) {
       others.push_back(std::async(std::launch::async, [&] { guarded(take_tasks); }));
     }
+    // A new thread is often queued behind this one, and would wait for all its work.
+    std::this_thread::yield();
     take_tasks();
     for (const auto& other : others) {
       while (other.wait_for(kPollInterval) != std::future_status::ready) check();
