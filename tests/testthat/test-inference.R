@@ -27,6 +27,7 @@ test_that("with known orders, intervals, covariances, tests and the likelihood a
 })
 
 test_that("interval ends lie where the profiled loss crosses the F test's level", {
+  x <- simulated(400, folti(c(0.3, 1.2), matrix(c(-0.3, 0.1, 0.15, -0.2), 2)))
   fit <- fogs_fit(x, "paper", ridge = 0, grid = NULL, range = c(0.3, 1.5))
   level <- fit$channels$rss[2] * (1 + qf(0.95, 1, 396) / 396)
   for (end in confint(fit, "alpha[b]")) expect_equal(
@@ -45,7 +46,7 @@ test_that("a set in two pieces is shown, and its hull is the interval", {
   expect_identical(nrow(sets), 2L)
   expect_equal(as.vector(confint(fit, "alpha")), c(sets$lower[1], sets$upper[2]))
   expect_gt(diff(as.vector(confint(fit, "A"))), 1)
-  expect_match(printed(summary(fit)), "to [0-9.]+ or [0-9.]+ to .* weak: weakly identified")
+  expect_match(printed(summary(fit)), "to [0-9.]+ or [0-9.]+ to .*weak: weakly identified")
   expect_match(printed(profile(fit)), " or ")
   expect_length(drawn(plot(fit, "orders"))$C_segments[[1]][[2]], 2)
   expect_identical(panels(plot(profile(fit))), 1L)
