@@ -17,17 +17,20 @@ struct InstructionSet {
 };
 
 // Compiles the templates for one target. What is too short for its vectors goes to `shorter`.
-#define FOGS_KERNELS(name, target, lanes, shorter)                                            \
-  target void multiply_##name(const Source& a, const Factor& b, const Target& c, Into into) { \
-    if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                           \
-    Tiles<lanes>::multiply(a, b, c, into);                                                    \
-  }                                                                                           \
-  target void cross_##name(const Source& a, const Source& b, const Target& c) {               \
-    if (a.rows < (lanes)) return cross_##shorter(a, b, c);                                    \
-    Tiles<lanes>::cross(a, b, c);                                                             \
-  }                                                                                           \
-  target void decay_##name(const double* loss, double* sums, const Target& steps) {           \
-    decay_with<lanes>(loss, sums, steps);                                                     \
+#define FOGS_KERNELS(name, attribute, lanes, shorter)                               \
+  __attribute__((attribute)) void multiply_##name(const Source& a, const Factor& b, \
+                                                  const Target& c, Into into) {     \
+    if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                 \
+    Tiles<lanes>::multiply(a, b, c, into);                                          \
+  }                                                                                 \
+  __attribute__((attribute)) void cross_##name(const Source& a, const Source& b,    \
+                                               const Target& c) {                   \
+    if (a.rows < (lanes)) return cross_##shorter(a, b, c);                          \
+    Tiles<lanes>::cross(a, b, c);                                                   \
+  }                                                                                 \
+  __attribute__((attribute)) void decay_##name(const double* loss, double* sums,    \
+                                               const Target& steps) {               \
+    decay_with<lanes>(loss, sums, steps);                                           \
   }
 
 // At most one row.
@@ -49,13 +52,13 @@ void cross_single(const Source& a, const Source& b, const Target& c) {
   }
 }
 
-FOGS_KERNELS(baseline, , 2, single)
+FOGS_KERNELS(baseline, noinline, 2, single)
 
 // MinGW misaligns AVX values on the stack, so Windows takes the baseline.
 #if defined(__x86_64__) && !defined(_WIN32)
 #define FOGS_AVX
-FOGS_KERNELS(avx2, __attribute__((target("avx2,fma"))), 4, baseline)
-FOGS_KERNELS(avx512, __attribute__((target("avx512f,avx512vl,avx2,fma"))), 8, avx2)
+FOGS_KERNELS(avx2, target("avx2,fma"), 4, baseline)
+FOGS_KERNELS(avx512, target("avx512f,avx512vl,avx2,fma"), 8, avx2)
 #endif
 
 const std::vector<InstructionSet>& available() {

@@ -22,6 +22,7 @@ struct Panel {
       : data(data), rows(rows), cols(cols), stride(stride) {}
   // From any matrix, block or vector whose columns are contiguous.
   template <class Dense, class = decltype(std::declval<Dense>().outerStride())>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a Panel has no outerStride().
   Panel(Dense&& dense) : Panel(dense.data(), dense.rows(), dense.cols(), dense.outerStride()) {}
 };
 using Source = Panel<const double>;

@@ -87,13 +87,14 @@ class Tiles {
     for (Index k = 0; k < a.cols; ++k, left += a.stride, right += b.step) {
       FOGS_UNROLL for (int i = 0; i < Height; ++i) {
         Pack pack;
-        load(pack, left + i * Lanes - (i + 1 == Height ? overlap : 0));
+        load(pack, left + Index{i} * Lanes - (i + 1 == Height ? overlap : 0));
         FOGS_UNROLL for (int j = 0; j < Width; ++j) sum[i][j] += pack * right[j * b.stride];
       }
     }
     const double sign = into == Into::kAdd ? 1 : -1;
     FOGS_UNROLL for (int i = 0; i < Height; ++i) {
-      double* out = c.data + col * c.stride + row + i * Lanes - (i + 1 == Height ? overlap : 0);
+      double* out =
+          c.data + col * c.stride + row + Index{i} * Lanes - (i + 1 == Height ? overlap : 0);
       FOGS_UNROLL for (int j = 0; j < Width; ++j, out += c.stride) {
         Pack pack = sum[i][j];
         if (into != Into::kSet) {
