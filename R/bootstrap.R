@@ -53,7 +53,7 @@ simulate_statistic <- function(model, fit, replicates, statistic, size = 1) {
   })
   plan <- list(
     model = bare_model(model), outlines = outlines, inputs = data$inputs, control = fit$control,
-    start = fit$settings$first_equation, statistic = statistic, size = size
+    like = fit$settings, statistic = statistic, size = size
   )
   values <- do.call(rbind, spread(seq_len(replicates), simulate_replicate, plan, random = TRUE))
   if (all(is.na(values))) {
@@ -79,7 +79,7 @@ simulate_replicate <- function(number, plan) {
         frame = list(kind = "plain", attributes = attributes(values))
       )
     }, plan$outlines, plan$inputs %||% list(NULL))
-    fit_trials(trials, plan$inputs, plan$control, plan$start)
+    fit_trials(trials, plan$inputs, plan$control, plan$like)
   })
   if (is.null(fit)) {
     return(rep(NA_real_, plan$size))

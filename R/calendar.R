@@ -14,7 +14,15 @@ place_rows <- function(time, arg) {
   time <- time[order]
   calendar <- find_calendar(time)
   jumps <- diff(calendar_ticks(time, calendar)) / calendar$step
-  jumps <- ifelse(jumps >= clear_hole(jumps, calendar), round(jumps), 1)
+  hole <- jumps >= clear_hole(jumps, calendar)
+  if (calendar$unit == "plain" && is_uneven(jumps[!hole])) {
+    abort(
+      "time", "The time of `", arg, "` has very uneven steps, and the model needs even ones. ",
+      "Resample the data; to take the rows as they are, leave the time out, or rename a column ",
+      "that is no time."
+    )
+  }
+  jumps <- ifelse(hole, round(jumps), 1)
   places <- cumsum(c(1, jumps))
   size <- places[length(places)]
   if (size > 10 * length(time) + 1000) {
@@ -138,6 +146,16 @@ clear_hole <- function(jumps, calendar) {
   if (jitter < 0.4) 1.5 + jitter / 2 else 3 * (stats::quantile(jumps, 0.9, names = FALSE) + jitter)
 }
 
+#' Are many steps unusual, in a way that adds up? Jitter does not.
+#'
+#' @param jumps As in `clear_hole()`.
+#' @return A flag.
+#' @noRd
+is_uneven <- function(jumps) {
+  drift <- cumsum(jumps / mean(jumps) - 1)
+  length(jumps) > 20 && mean(abs(jumps - 1) > 0.5) > 0.4 && diff(range(drift)) > 8
+}
+
 #' The times that follow the last one
 #'
 #' @param last One time.
@@ -182,4 +200,28 @@ next_times <- function(last, calendar, count) {
 like_time <- function(value, time) {
   attributes(value) <- attributes(time)[setdiff(names(attributes(time)), "names")]
   value
+}
+
+#' Refuse a series that is sampled at another rate than one it must match
+#'
+#' @param series,other Results of `as_series()`; `other` may be `NULL`.
+#' @param arg String that names `series`.
+#' @noRd
+check_same_step <- function(series, other, arg) {
+  step <- function(series) {
+    calendar <- series$frame$calendar
+    tsp <- series$frame$attributes$tsp
+    if (!is.null(tsp)) {
+      c(ts = 1 / tsp[3])
+    } else if (length(series$time) > 20) {
+      stats::setNames(calendar$step, paste(class(series$time)[1], calendar$unit))
+    }
+  }
+  steps <- c(step(series), step(other))
+  if (length(steps) == 2 && anyDuplicated(names(steps)) && abs(log(steps[1] / steps[2])) > 0.35) {
+    abort(
+      "time", "`", arg, "` has a time step of ", format_value(steps[1]), ", but the other data ",
+      format_value(steps[2]), ". A model holds for one step: resample them alike."
+    )
+  }
 }

@@ -6,6 +6,8 @@
 #'   `"A[y,x]"` is the effect of channel `x` on channel `y`, and `"A2[y,x]"` the same at lag 2.
 #'   The mean and drift are the fields `mean` and `drift`.
 #'
+#'   `sigma()`: the noise's standard deviation in each channel.
+#'
 #'   `nobs()`: the number of equations of the channel that has most, or their total weight under
 #'   a forgetting factor.
 #' @examples
@@ -24,6 +26,11 @@ coef.folti <- function(object, ...) {
 #' @importFrom stats nobs
 #' @export
 nobs.folti_fit <- function(object, ...) check_fit(object, "object")$nobs
+
+#' @rdname coef.folti
+#' @importFrom stats sigma
+#' @export
+sigma.folti <- function(object, ...) check_model(object, "object")$sigma
 
 #' The names of `coef()`
 #'

@@ -162,7 +162,7 @@ core_settings <- function(control, n, names, inputs, rows) {
   # With a mean, nothing says that the data starts from rest, so what came before is unknown.
   unknown_start <- max(lags, if (inputs > 0) control$input_lag, if (length(rows) > 1) 2)
   c(control$baseline, order_search(control, n, names), list(
-    channels = n, inputs = inputs, lags = lags, own_lags = own_lags,
+    channels = n, inputs = inputs, lags = lags, reach = lags, own_lags = own_lags,
     input_lag = control$input_lag, include_mean = control$include_mean,
     first_equation = if (control$include_mean) unknown_start else 1,
     forget = control$forget, commensurate = control$commensurate,

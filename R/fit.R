@@ -30,8 +30,10 @@
 #' @section Awkward data:
 #' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
 #'   previous values is missing; a missing input costs all channels the equation. Other channels
-#'   see its last known value. In its own memory, a gap of up to 256 rows is bridged by a line once
-#'   the gap has ended. So no equation looks ahead.
+#'   see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
+#'   it is short or the channel smooth, and otherwise by way of the channel's recent level. So no
+#'   equation looks ahead. Past about 10% missing, a channel's held values weaken its couplings,
+#'   and channels like it can seem to take them over.
 #' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.
 #' * **Dependent channels**, such as copies or an average reference, have many equivalent
 #'   couplings. The fit takes the smallest, and `print` names the channels.
@@ -112,19 +114,28 @@ fit_series <- function(x, xreg, control) {
 #' @param trials List of series.
 #' @param inputs List of a matrix for each trial, or `NULL`.
 #' @param control As in `fit_series()`.
-#' @param start Whole number, the first equation of each trial, if it is later than the usual one.
+#' @param like The settings of a fit whose lost equations this one must lose too, or `NULL`.
 #' @return A fit.
 #' @noRd
-fit_trials <- function(trials, inputs, control, start = 1) {
+fit_trials <- function(trials, inputs, control, like = NULL) {
   values <- lapply(trials, `[[`, "values")
   rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
   names <- trials[[1]]$names
   settings <- core_settings(control, ncol(values[[1]]), names, ncol(inputs[[1]]) %||% 0L, rows)
-  settings$first_equation <- max(settings$first_equation, start)
+  settings$first_equation <- max(settings$first_equation, like$first_equation)
+  settings$reach <- max(settings$reach, like$reach)
   threads <- check_threads(control$threads)
   result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
+  result <- unless_failed(result, trials)
+  chosen <- ncol(result$solution$coupling) / settings$channels
+  if (settings$choose_lags && chosen < settings$lags && any(result$missing > 0)) {
+    # The comparison lost `max_lags` equations to each gap; the chosen lags need not.
+    fit <- fit_trials(trials, inputs, replace(control, "lags", chosen))
+    fit$control <- control
+    return(seal(fit, fit_fields))
+  }
   new_fit(
-    unless_failed(result, trials), control, settings, names, colnames(inputs[[1]]),
+    result, control, settings, names, colnames(inputs[[1]]),
     list(rows = rows, data = trials, inputs = inputs, stream = NULL)
   )
 }

@@ -89,6 +89,7 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
     return(model[c("data", "inputs")])
   }
   trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha))
+  check_same_step(trials[[1]], fit_data(model)[[1]], "newdata")
   check_input_presence(xreg, model, arg)
   inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
   list(data = trials, inputs = inputs)

@@ -12,7 +12,8 @@ check_rows <- function(value, arg, rows, cols) {
   if (!is.double(table) || !nrow(table) %in% rows || ncol(table) != cols) {
     abort(
       "shape", "`", arg, "` must be a numeric ", format_count(rows[1]), " x ", cols,
-      " matrix, not ", describe(table %||% value), "."
+      " matrix, not ", describe(unclass(table) %||% value),
+      ". Its rows must match the steps asked for."
     )
   }
   if (!is.finite(sum(table)) && !all(is.finite(table))) {
@@ -49,28 +50,10 @@ check_input_presence <- function(xreg, model, arg) {
 #' @noRd
 check_inputs <- function(xreg, model, rows, arg) {
   check_input_presence(xreg, model, arg)
-  if (!is.null(xreg)) check_rows(select_inputs(xreg, model, arg), arg, rows, ncol(model$B))
-}
-
-#' Select a model's inputs by name
-#'
-#' @param xreg Vector, matrix or data frame.
-#' @param model A model with inputs.
-#' @param arg String, the argument's name.
-#' @return `xreg`, with the model's columns where it has any of their names.
-#' @noRd
-select_inputs <- function(xreg, model, arg) {
-  wanted <- colnames(model$B)
-  if (!any(wanted %in% colnames(xreg)) || identical(wanted, colnames(xreg))) {
-    return(xreg)
+  if (!is.null(xreg)) {
+    if (is_bare_vector(xreg) && rows[1] == 1) xreg <- t(xreg)
+    check_rows(as_table(xreg, arg, colnames(model$B), TRUE)$values, arg, rows, ncol(model$B))
   }
-  if (!all(wanted %in% colnames(xreg))) {
-    abort(
-      "inputs", "`", arg, "` lacks the input ", enumerate(setdiff(wanted, colnames(xreg))),
-      ". Give a column for each of ", enumerate(wanted), "."
-    )
-  }
-  xreg[, wanted, drop = FALSE]
 }
 
 #' The inputs of each trial, on the trial's axis

@@ -1,8 +1,9 @@
 #' The likelihood, and comparisons of fits
 #'
 #' The Gaussian likelihood given the first row, with the noise's full covariance. Equations that a
-#' fit leaves out at the start of a trial count with the average of the rest, so [AIC()] and [BIC()]
-#' compare fits with different lags. Degrees of freedom are effective ones under shrinkage.
+#' fit leaves out, at the start of a trial or after a gap, count with the average of the rest, so
+#' [AIC()] and [BIC()] compare fits with different lags. With many gaps that comparison is noisy:
+#' prefer `anova()`. Degrees of freedom are effective ones under shrinkage.
 #' Constant channels, and channels that others determine, add nothing.
 #'
 #' `anova()` compares nested fits of the same data by likelihood ratios. It fits them again on the
@@ -23,16 +24,26 @@
 logLik.folti_fit <- function(object, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
-  channels <- fit$channels
+  observed <- sum(fit$rows) - length(fit$rows) - fit$channels$missing
+  gaussian_likelihood(fit, if (fit$settings$forget < 1) fit$channels$equations else observed)
+}
+
+#' The likelihood of some number of equations like a fit's
+#'
+#' @param fit A checked fit.
+#' @param count Numeric vector with a number for each channel.
+#' @return A `logLik`.
+#' @noRd
+gaussian_likelihood <- function(fit, count) {
   noise <- independent_noise(fit$cor, fit$sigma > 0)
   kept <- noise$channels
-  skipped <- (fit$settings$forget == 1) * (fit$settings$first_equation - 1) * length(fit$rows)
-  count <- channels$equations[kept] + skipped
-  variance <- channels$rss[kept] / channels$equations[kept]
+  variance <- (fit$channels$rss / fit$channels$equations)[kept]
+  # The correlation's share does not depend on the sequence of the channels.
+  logs <- log(2 * pi * variance) + 2 * mean(log(diag(noise$root))) + 1
   structure(
-    -sum(count * (log(2 * pi * variance * diag(noise$root)^2) + 1)) / 2,
-    df = sum(channels$parameters[kept]) + length(kept) * (length(kept) + 1) / 2,
-    nobs = fit$nobs + skipped, class = "logLik"
+    -sum(count[kept] * logs) / 2,
+    df = sum(fit$channels$parameters[kept]) + length(kept) * (length(kept) + 1) / 2,
+    nobs = max(count), class = "logLik"
   )
 }
 
@@ -60,18 +71,26 @@ anova.folti_fit <- function(object, ...) {
   if (!all(vapply(fits, function(fit) identical(values(fit), values(fits[[1]])), NA))) {
     abort("data", "anova() compares fits of the same data. Make the others with update().")
   }
-  start <- max(vapply(fits, function(fit) fit$settings$first_equation, 0))
-  refits <- lapply(fits, plain_refit, start = start)
+  like <- lapply(c(first_equation = "first_equation", reach = "reach"), function(field) {
+    max(vapply(fits, function(fit) fit$settings[[field]], 0))
+  })
+  refits <- lapply(fits, plain_refit, like = like)
+  if (length(unique(lapply(refits, function(fit) fit$channels$equations))) > 1) {
+    abort(
+      "data", "These fits cannot use the same equations: their inputs have missing values, or ",
+      "`forget` differs. Fill in the inputs, or test them with confint(fit, \"B\")."
+    )
+  }
   if (length(fits) == 1) refits <- c(list(plain_refit(fits[[1]], shrink = Inf)), refits)
-  likelihoods <- lapply(refits, stats::logLik)
+  likelihoods <- lapply(refits, function(fit) gaussian_likelihood(fit, fit$channels$equations))
   parameters <- vapply(likelihoods, attr, 0, "df")
   # Terms for the start come and go with the data; they are no part of the hypothesis.
   terms <- vapply(refits, function(fit) sum(fit$channels$start_up, fit$channels$first_dropped), 0)
   degrees <- c(NA, round(diff(parameters - terms), 1))
-  count <- attr(likelihoods[[1]], "nobs")
-  # Bartlett's correction, on the equations that were fitted.
-  residual <- refits[[1]]$nobs - max(refits[[length(refits)]]$channels$parameters) -
-    (length(object$alpha) + 1 - abs(degrees) / length(object$alpha)) / 2
+  n <- length(object$alpha)
+  count <- mean(refits[[1]]$channels$equations)
+  # Bartlett's correction.
+  residual <- count - max(parameters - n * (n + 1) / 2) / n - (n + 1 - abs(degrees) / n) / 2
   statistic <- c(NA, 2 * diff(unlist(likelihoods))) * sign(degrees) * pmax(residual, 1) / count
   table <- data.frame(
     Parameters = parameters, logLik = unlist(likelihoods), Df = degrees, Chisq = statistic,
@@ -104,10 +123,10 @@ describe_terms <- function(fit) {
 #'
 #' @param fit A checked fit with data.
 #' @param ... Changes to its settings.
-#' @param start Whole number, the first equation of each trial.
+#' @param like As in `fit_trials()`.
 #' @return A FO-GS fit without prior, grid, or shrinkage that it can do without.
 #' @noRd
-plain_refit <- function(fit, ..., start = fit$settings$first_equation) {
+plain_refit <- function(fit, ..., like = fit$settings) {
   data <- model_data(fit)
   control <- change_control(
     fit$control,
@@ -115,5 +134,5 @@ plain_refit <- function(fit, ..., start = fit$settings$first_equation) {
     estimate = "min", prior = FALSE
   )
   control$baseline <- NULL
-  fit_trials(data$data, data$inputs, change_control(control, ...), start)
+  fit_trials(data$data, data$inputs, change_control(control, ...), like)
 }

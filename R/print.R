@@ -98,8 +98,29 @@ choice_notes <- function(fit) {
       share <- signif(100 * missing / sum(fit$rows) / length(fit$alpha), 2)
       paste0("Missing: ", counted(missing, "value"), " (", share, "%).")
     },
+    data_notes(fit),
     channel_note(fit, channels$constant, "Constant, so the order means nothing"),
     channel_note(fit, channels$dependent, "Linearly dependent, so their couplings are not unique")
+  )
+}
+
+#' Sentences on how a fit read its table
+#'
+#' @param fit A checked fit.
+#' @return A character vector.
+#' @noRd
+data_notes <- function(fit) {
+  frame <- fit_data(fit)[[1]]$frame
+  labels <- frame$attributes[["names"]] %||% frame$attributes$dimnames[[2]]
+  noiseless <- !fit$channels$constant & fit$sigma < 1e-8 * pmax(abs(fit$mean), abs(fit$drift))
+  c(
+    if (length(frame$carried) > 0) {
+      paste0(
+        "Taken as time, or empty: ", enumerate(labels[as.integer(names(frame$carried))], 4), "."
+      )
+    },
+    if (is.unsorted(frame$rows, na.rm = TRUE)) "The rows were put in time order.",
+    channel_note(fit, noiseless, "Without noise, like a clock or a label")
   )
 }
 

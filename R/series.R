@@ -9,12 +9,13 @@
 #' * of class `Date`, `POSIXt`, `difftime`, `yearmon` or `yearqtr`;
 #' * ISO text such as `2024-03-01`, `2024-03` or `2024-03-01T12:00:00Z`, which row names may be too;
 #' * numeric and named `time`, `timestamp`, `date` or the like, perhaps with a unit as in `time_s`;
-#' * whole numbers named `year`, `quarter`, `month`, `day`, `hour` or `minute`; or
+#' * a calendar's `year`, `quarter`, `month`, `day`, `hour` or `minute`, unless it is in `xreg`; or
 #' * an even count named `t`, `index`, `sample`, `step` or the like, or the `X` of [write.csv()].
 #'
 #' Rows are put in time order, but a recorder's rows keep their order where its clock only jitters.
 #' A clear hole counts as missing rows. Days of the week that never occur are no holes, and in
-#' such a business calendar neither are holidays shorter than a week. A repeated time is an error.
+#' such a business calendar neither are holidays shorter than a week. A repeated time is an error,
+#' and so are steps that are mostly uneven. A fit's `print` names the columns that it took as time.
 #'
 #' @section Missing values:
 #' Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
@@ -23,7 +24,9 @@
 #'
 #' @section Trials:
 #' A list of series, or an array of time by channel by trial, holds trials of one system. Their
-#' channels are matched by name where they have names.
+#' channels are matched by name where they have names, and they need the same sampling rate.
+#' One system has one mean: if trials have their own offsets, as EEG epochs may, subtract those
+#' first, or the offsets will pass for memory.
 #'
 #' @section Very wide data:
 #' A table with more than three times as many columns as rows is taken to have time across, and
@@ -55,6 +58,7 @@ as_trials <- function(x, arg = "x", names = NULL, n = NULL) {
     trials[[k]] <- as_series(parts[[k]], paste0(arg, "[[", k, "]]"), names, n)
     if (k > 1 && is.null(wanted)) check_same_channels(trials[[k]], parts[[k]], arg, k)
     if (k == 1) wanted <- names
+    check_same_step(trials[[k]], trials[[1]], paste0(arg, "[[", k, "]]"))
     names <- names %||% trials[[1]]$names
     n <- n %||% ncol(trials[[1]]$values)
   }
@@ -158,7 +162,8 @@ check_width <- function(table, arg, n) {
   if (is.null(n) && shape[2] > max(3 * shape[1], 10) && is.null(table$time) && numbered()) {
     abort(
       "shape", "`", arg, "` has ", shape[1], " rows and ", format_count(shape[2]), " columns, so ",
-      "time seems to run across. Transpose it with t(); if the columns are channels, name them."
+      "time seems to run across. Transpose it with t(), or an array with aperm(). If the columns ",
+      "are channels, name them."
     )
   }
 }

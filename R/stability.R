@@ -9,8 +9,8 @@
 #'
 #' A singular `A` puts a root at `z = 1` if the orders are positive. Such a system, a random walk
 #' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
-#' rest of the circle counts as on it. A root very near 1 grows very slowly: a fit that is unstable
-#' only at a frequency far below one over its length is harmless at that length.
+#' rest of the circle counts as on it. A root within 1e-5 of 1 takes over 100,000 rows to grow.
+#' Fits often have one, where a small order meets a positive `A[i, i]`.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param x A result of `folti_stability()`.
@@ -21,6 +21,7 @@
 #'   |---|---|
 #'   | `stable` | Is there no root inside or on the circle? |
 #'   | `inside` | The number of roots inside the circle |
+#'   | `slow` | How many of them lie within 1e-5 of `z = 1` |
 #'   | `margin` | The least change in `A` that puts a root on the circle; negative if unstable |
 #'   | `frequency` | Where that root would lie, in cycles a row |
 #'   | `path` | A data frame of that distance and the winding, by frequency |
@@ -34,6 +35,7 @@ folti_stability <- function(model) {
   found <- unless_failed(core_stability(in_noise_units(check_model(model))))
   structure(list(
     stable = found$inside == 0 && found$margin > 0, inside = as.integer(found$inside),
+    slow = as.integer(found$slow),
     margin = if (found$inside > 0) -found$margin else found$margin,
     frequency = found$frequency / (2 * pi),
     path = list2DF(list(
@@ -49,7 +51,10 @@ print.folti_stability <- function(x, ...) {
   verdict <- if (x$stable) {
     "Stable: no root in the unit disc"
   } else if (x$inside > 0) {
-    paste("Unstable:", counted(x$inside, "root"), "inside the unit disc")
+    paste0(
+      "Unstable: ", counted(x$inside, "root"), " inside the unit disc",
+      if (x$slow == x$inside) ", so near 1 that growth takes over 100,000 rows"
+    )
   } else {
     "Not stable: a root lies on the unit circle"
   }

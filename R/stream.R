@@ -4,8 +4,9 @@
 #' it for recordings larger than memory and for live data. `fogs_fit(stream)` can be called at any
 #' time, and its fit forecasts from the latest row.
 #'
-#' Chunks of any size, down to one row, give the fit of all the rows at once. The one exception is
-#' the noise correlation `cor`, which comes from the last 2,048 to 4,096 rows. `fogs_fit(stream)`
+#' Chunks of any size, down to one row, give the fit of all the rows at once. There are two
+#' exceptions: the noise correlation `cor` comes from the last 2,048 to 4,096 rows, and under
+#' `lags = "auto"` each gap costs `max_lags` equations. `fogs_fit(stream)`
 #' may change `grid`, `shrink`, `ridge`, `alpha`, `commensurate`, `estimate` and `prior`, and
 #' narrow `range`. The other settings shape the moments and are fixed.
 #'
@@ -41,7 +42,7 @@ fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
 }
 
 # A stream holds its last rows as they came: at least `stream_step` that its moments have not taken,
-# which shrinkage may hold out, and before them `stream_context`, for lags and gaps.
+# which shrinkage may hold out, and before them `stream_context`, twice the core's reach at gaps.
 stream_step <- 2048
 stream_context <- 512
 
@@ -101,7 +102,7 @@ open_stream <- function(stream, chunk) {
     state = unless_failed(core_stream_start(settings, limits$stream_rows)),
     values = buffer(chunk$values), inputs = buffer(chunk$inputs), time = buffer(chunk$time),
     clock = chunk$time[0], frame = frame[c("kind", "attributes")], skipped = chunk$skipped,
-    before = rep(NA_real_, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
+    before = matrix(NA_real_, 3, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
   )
   utils::modifyList(stream, opened)
 }
@@ -127,14 +128,9 @@ stack_rows <- function(buffer, count, chunk) {
 #' @noRd
 absorb_rows <- function(stream, end) {
   threads <- check_threads(stream$control$threads)
-  stream$state <- unless_failed(core_stream_absorb(stream, end, threads), list(stream), "rows")
+  absorbed <- unless_failed(core_stream_absorb(stream, end, threads), list(stream), "rows")
+  stream[names(absorbed)] <- absorbed
   dropped <- end - stream_context
-  last <- stream$values[dropped, ]
-  for (i in which(is.na(last))) {
-    earlier <- c(stream$before[i], stream$values[seq_len(dropped), i])
-    last[i] <- earlier[max(1, which(!is.na(earlier)))]
-  }
-  stream$before <- unname(last)
   kept <- pmin(dropped + seq_len(stream_context + 2 * stream_step), stream$filled)
   for (part in intersect(c("values", "inputs", "time"), names(stream))) {
     stream[[part]] <- unname(stream[[part]][kept, , drop = FALSE])

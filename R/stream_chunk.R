@@ -17,6 +17,7 @@ as_chunk <- function(stream, rows, xreg) {
     rows <- t(rows)
   }
   chunk <- as_table(rows, "rows", stream[["names"]])
+  if (is.null(stream[["names"]]) && nrow(chunk$values) < 3) check_no_counter(chunk$names)
   check_width(chunk, "rows", n %||% if (nrow(chunk$values) == 1) ncol(chunk$values))
   if (is_bare_vector(xreg) && nrow(chunk$values) == 1) xreg <- t(xreg)
   names <- stream[["input_names"]]
@@ -35,6 +36,20 @@ as_chunk <- function(stream, rows, xreg) {
   }
   chunk$missing <- if (anyNA(chunk$values)) unname(colSums(is.na(chunk$values))) else 0
   chunk
+}
+
+#' Refuse a first chunk too short to tell a counter from a channel
+#'
+#' @param names Character vector of its columns' names, or `NULL`.
+#' @noRd
+check_no_counter <- function(names) {
+  unclear <- names[grepl(counter_names, plain_names(names)) & names != "x"]
+  if (length(unclear) > 0) {
+    abort(
+      "time", "Column ", enumerate(unclear), " of `rows` may be the time or a channel. Name the ",
+      "`channels` in fogs_stream(), or begin with at least three rows."
+    )
+  }
 }
 
 #' Is this a vector without a class?
@@ -76,6 +91,9 @@ place_chunk <- function(stream, chunk) {
   timed <- check_times(chunk$time, rowSums(!is.na(chunk$values)) > 0, "rows")
   known <- if (stream$rows > 0) stream$time[max(1, stream$filled - 255):stream$filled]
   positions <- rep(NA_integer_, length(timed))
+  if (length(timed) > 1 && all(utils::tail(as.numeric(chunk$time), 256) %in% known)) {
+    abort("time", "`rows` repeats times that the stream has. Give each chunk once, in time order.")
+  }
   if (any(timed)) {
     axis <- place_rows(like_time(c(known, as.numeric(chunk$time[timed])), chunk$time), "rows")
     last <- max(0L, axis$positions[seq_along(known)])

@@ -21,7 +21,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   found <- uncertainty(fit, level, check_flag(robust, "robust"), orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
   structure(list(
-    heading = fit_heading(fit), notes = c(structure_notes(fit), choice_notes(fit)),
+    heading = fit_heading(fit),
+    notes = c(structure_notes(fit), choice_notes(fit), caution_notes(fit)),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
       upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
@@ -33,7 +34,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
     whiteness = if (!is.null(fit_data(fit))) fogs_test_whiteness(fit),
-    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit)
+    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit),
+    trials = length(fit$rows)
   ), class = "summary.folti_fit")
 }
 
@@ -63,12 +65,28 @@ print.summary.folti_fit <- function(x, ...) {
     say(
       if (white) "Residuals pass as white" else "Residuals are not white", " (p ",
       format_p(x$whiteness$p.value), ")",
-      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
+      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`",
+      if (!white && x$trials > 1) ", and see that the trials share one baseline", "."
     )
   }
   criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
   say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
   invisible(x)
+}
+
+#' Sentences on how to read a fit's intervals and tests
+#'
+#' @param fit A checked fit.
+#' @return A character vector.
+#' @noRd
+caution_notes <- function(fit) {
+  sparse <- fit$channels$missing > 0.1 * sum(fit$rows) & length(fit$alpha) > 1
+  c(
+    if (fit$shrink > 0 && !needs_shrinkage(fit)) {
+      "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
+    },
+    channel_note(fit, sparse, "Over 10% missing, so their couplings may go to other channels")
+  )
 }
 
 #' Print the couplings that pass their test

@@ -3,7 +3,7 @@
 #' @param x The user's vector, matrix, data frame, `ts`, `zoo` or `xts`.
 #' @param arg String, the argument's name.
 #' @param names Character vector of the channels to take, or `NULL` for all.
-#' @param flags Flag: are logical columns numbers?
+#' @param flags Flag: are these inputs, whose columns may be logical, or hours and days?
 #' @return A list of `values` (a double matrix, the user's own where possible), `names`, `time` (a
 #'   value for each row, or `NULL`) and `frame`: the table's `kind` and `attributes`, the positions
 #'   `columns` of the channels, and the other columns as `carried`.
@@ -12,7 +12,7 @@ as_table <- function(x, arg, names = NULL, flags = FALSE) {
   kind <- table_kind(x, arg, flags)
   if (kind == "frame") x <- flatten_columns(x)
   labels <- column_labels(x)
-  times <- if (!is.null(labels)) time_columns(x, labels, names, arg)
+  times <- if (!is.null(labels)) time_columns(x, labels, names, arg, flags)
   carried <- as.integer(base::names(times))
   if (kind == "frame") {
     carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
@@ -47,8 +47,8 @@ table_kind <- function(x, arg, flags) {
   kind <- c(names(kinds)[inherits(x, kinds, which = TRUE) > 0], "plain")[1]
   if (kind %in% c("xts", "zoo")) need_package(kind, paste0("Reading `", arg, "`"))
   if (kind != "frame" && !(holds_numbers(x, flags) && length(dim(x)) <= 2)) {
-    remedy <- if (is.character(x) && length(x) == 1) {
-      "Read a file first, with read.csv() or read_edf()."
+    remedy <- if (is.character(x) && is.null(dim(x))) {
+      "Give the values themselves. Read a file first, with read.csv() or read_edf()."
     } else if (is.character(x)) {
       "If a date column turned the numbers to text, give the data frame itself."
     } else {
@@ -181,7 +181,7 @@ refuse_column <- function(column, label, arg) {
     "If it is the time, convert it with as.Date() or as.POSIXct(), giving the `format`."
   } else if (most("^[-+]?[0-9.]*[0-9],[0-9]")) {
     "For decimal commas read the file with `dec = \",\"`; remove thousands separators with gsub()."
-  } else if (most("[0-9]") && (mean(number) > 0.5 || !most("^[[:alpha:]]"))) {
+  } else if (length(unique(text)) > 4 && most("[0-9]") && !most("^[[:alpha:]]")) {
     paste(
       "These are numbers read as text: read the file with `na.strings` for marks of missing",
       "values and `skip` for title rows, or strip other characters and use as.numeric()."
@@ -189,7 +189,7 @@ refuse_column <- function(column, label, arg) {
   } else {
     paste(
       "Leave it out. If it tells series or trials apart, spread the series into columns with",
-      "reshape(), or make a list of trials with split()."
+      "reshape(), or make a list of trials with split(). For an input, use model.matrix()."
     )
   }
   abort("column", subject, "is text: row ", row, " has ", enumerate(text[row]), ". ", remedy)

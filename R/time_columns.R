@@ -1,7 +1,7 @@
 # Names that always mean time, perhaps with a unit, and names that do if the column is a counter.
 time_names <- paste0(
-  "^(x_+)?((unix|epoch|elapsed|sample)_?)?(time|times|time_?stamps?|date|dates|date_?time)",
-  "(_+(in_)?(s|secs?|seconds|ms|msec|us|ns|min|minutes|h|hours|days|utc))?_*$"
+  "^(x_+)?((unix|epoch|elapsed|sample)_?)?(times?|time_?stamps?|dates?|date_?time|elapsed)",
+  "(_*(in_)?(s|secs?|seconds|ms|msec|us|ns|min|minutes|h|hours|days|utc))?_*$"
 )
 counter_names <- "^(t|t_+m?s_*|x|x_+1|_+1|index|sample|step|frame|row|epoch|week|secs?|seconds|ms)$"
 calendar_parts <- list(
@@ -28,11 +28,12 @@ plain_names <- function(labels) {
 #' @param labels Character vector of its columns' names.
 #' @param channels Character vector of names that are known to be channels, or `NULL`.
 #' @param arg String, the argument's name.
+#' @param inputs Flag: are these inputs? Then an hour or a day is one of them.
 #' @return A list of times, named by the positions of their columns.
 #' @noRd
-time_columns <- function(x, labels, channels, arg) {
+time_columns <- function(x, labels, channels, arg, inputs) {
   plain <- plain_names(labels)
-  suspect <- grepl(any_time_name, plain, perl = TRUE)
+  suspect <- grepl(any_time_name, plain, perl = TRUE) & !(inputs & plain %in% names(calendar_parts))
   if (is.data.frame(x)) {
     suspect <- suspect | vapply(x, function(column) is.object(column) || is.character(column), NA)
   }
@@ -46,7 +47,7 @@ time_columns <- function(x, labels, channels, arg) {
     } else if (inherits(column, c("Date", "difftime", "yearmon", "yearqtr"))) {
       column
     } else if (is.numeric(column) && (ncol(x) > 1 || grepl(time_names, plain[j]))) {
-      numeric_time(as.double(column), plain[j])
+      numeric_time(as.double(column), plain[j], !is.null(channels))
     }
     times[[as.character(j)]] <- time
   }
@@ -57,25 +58,49 @@ time_columns <- function(x, labels, channels, arg) {
 #'
 #' @param column Double vector.
 #' @param name String, from `plain_names()`.
+#' @param spare Flag: is it known to be no channel? Then a row or two may count too.
 #' @return A vector of times, or `NULL`.
 #' @noRd
-numeric_time <- function(column, name) {
+numeric_time <- function(column, name, spare) {
   if (grepl(time_names, name)) {
     return((if (grepl("date", name)) numeric_date(column)) %||% column)
   }
   given <- column[!is.na(column)]
-  whole <- all(given == round(given))
-  steps <- abs(diff(given))
-  even <- length(steps) > 1 && (all(diff(given) > 0) || all(diff(given) < 0)) &&
-    mean(abs(steps / stats::median(steps) - 1) < 0.1) > 0.9
   bounds <- calendar_parts[[name]]
-  counts <- if (is.null(bounds)) {
+  counts <- if (length(given) < 3) {
+    spare || !is.null(bounds)
+  } else if (is.null(bounds)) {
     # A column "x" is often a coordinate; as a counter it is what write.csv() adds.
-    grepl(counter_names, name) && even && (name != "x" || (whole && min(steps) == 1))
+    counts_evenly(given) && (name != "x" || min(abs(diff(given))) == 1)
   } else {
-    even || (whole && all(given >= bounds[1] & given <= bounds[2]))
+    counts_evenly(given) || is_calendar_part(given, bounds)
   }
-  if (counts) column
+  if (counts && grepl(any_time_name, name)) column
+}
+
+#' Do numbers rise or fall in equal steps, but for a few holes?
+#'
+#' @param values Double vector.
+#' @return A flag.
+#' @noRd
+counts_evenly <- function(values) {
+  steps <- diff(values) / stats::median(diff(values))
+  isTRUE(all(steps > 0) && mean(abs(steps - 1) < 0.1) > 0.9)
+}
+
+#' Do numbers behave as the years, months or hours of a calendar?
+#'
+#' @param values Double vector.
+#' @param bounds Two numbers.
+#' @return A flag: they are whole, and mostly stand or take one usual step; or look like years.
+#' @noRd
+is_calendar_part <- function(values, bounds) {
+  steps <- diff(values)
+  usual <- mean(steps == 0 | steps == stats::median(steps))
+  all(values %% 1 == 0 & values >= bounds[1] & values <= bounds[2]) &&
+    (usual > 0.5 || all(values > 1500 & values < 2500) || setequal(
+      values, bounds[1]:min(bounds[2], 99)
+    ))
 }
 
 #' Read numbers such as 20240301 or 202403 as dates

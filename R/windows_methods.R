@@ -7,7 +7,7 @@
 #' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
 #'   recording, or by window for a single recording.
 #' @param ... Not used.
-#' @return `as.data.frame()`: a row for each window, with the columns of `x$nmse` and then the
+#' @return `as.data.frame()`: a row for each window, with the columns of `x$nmse`, `time` and the
 #'   features, under syntactic names such as `alpha_Fp1` and `A_to_from`. The others return `x`.
 #' @examples
 #' windows <- fogs_windows(log(EuStockMarkets), width = 300)
@@ -30,7 +30,7 @@ as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ..
     colnames(values) <- paste(feature, ends, sep = "_")
     values
   })
-  data.frame(x$nmse, do.call(cbind, columns))
+  data.frame(x$nmse, time = x$time, do.call(cbind, columns))
 }
 
 #' @rdname as.data.frame.fogs_windows
@@ -48,10 +48,20 @@ print.fogs_windows <- function(x, ...) {
   if (!all(failed)) {
     quartiles <- stats::quantile(x$alpha, 1:3 / 4, na.rm = TRUE)
     say("Quartiles of the orders: ", toString(format_order(quartiles)))
-    means <- colMeans(scores[c("train", "test", "last_value")], na.rm = TRUE)
-    names(means) <- c("in training", "in test", "for the last value")
-    means <- means[!is.na(means)]
-    if (length(means) > 0) say("Mean NMSE: ", toString(paste(signif(means, 3), names(means))))
+    bound <- mean(
+      outer(c(x$alpha), range(x$control$range), function(a, b) abs(a - b) < 1e-4), na.rm = TRUE
+    )
+    if (bound > 0.25) {
+      say(
+        round(200 * bound), "% of the orders lie on a bound. Try more `lags`, or another `range`."
+      )
+    }
+    scores <- as.matrix(scores[c("train", "test", "last_value")])
+    table <- rbind(colMeans(scores, na.rm = TRUE), apply(scores, 2, stats::median, na.rm = TRUE))
+    table <- table[, !is.na(table[2, ]), drop = FALSE]
+    if (ncol(table) > 0) {
+      print_rows(replace(table, TRUE, format_value(table)), c("Mean NMSE", "Median NMSE"), 2)
+    }
   }
   if (any(failed)) {
     say(counted(sum(failed), "window"), " without a fit; see $reason. First: ", x$reason[failed][1])

@@ -32,7 +32,7 @@
 recording, or by window for a single recording.}
 }
 \value{
-\code{as.data.frame()}: a row for each window, with the columns of \code{x$nmse} and then the
+\code{as.data.frame()}: a row for each window, with the columns of \code{x$nmse}, \code{time} and the
 features, under syntactic names such as \code{alpha_Fp1} and \code{A_to_from}. The others return \code{x}.
 }
 \description{

@@ -3,11 +3,14 @@
 \name{coef.folti}
 \alias{coef.folti}
 \alias{nobs.folti_fit}
+\alias{sigma.folti}
 \title{Coefficients and the number of equations}
 \usage{
 \method{coef}{folti}(object, ...)
 
 \method{nobs}{folti_fit}(object, ...)
+
+\method{sigma}{folti}(object, ...)
 }
 \arguments{
 \item{object}{A model or fit.}
@@ -18,6 +21,8 @@
 \code{coef()}: a named vector of the orders, then \code{as.vector()} of \code{A}, \code{A_lags} and \code{B}.
 \code{"A[y,x]"} is the effect of channel \code{x} on channel \code{y}, and \code{"A2[y,x]"} the same at lag 2.
 The mean and drift are the fields \code{mean} and \code{drift}.
+
+\code{sigma()}: the noise's standard deviation in each channel.
 
 \code{nobs()}: the number of equations of the channel that has most, or their total weight under
 a forgetting factor.

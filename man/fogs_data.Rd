@@ -15,13 +15,14 @@ A column is the time, and never a channel, if it is
 \item of class \code{Date}, \code{POSIXt}, \code{difftime}, \code{yearmon} or \code{yearqtr};
 \item ISO text such as \code{2024-03-01}, \code{2024-03} or \verb{2024-03-01T12:00:00Z}, which row names may be too;
 \item numeric and named \code{time}, \code{timestamp}, \code{date} or the like, perhaps with a unit as in \code{time_s};
-\item whole numbers named \code{year}, \code{quarter}, \code{month}, \code{day}, \code{hour} or \code{minute}; or
+\item a calendar's \code{year}, \code{quarter}, \code{month}, \code{day}, \code{hour} or \code{minute}, unless it is in \code{xreg}; or
 \item an even count named \code{t}, \code{index}, \code{sample}, \code{step} or the like, or the \code{X} of \code{\link[=write.csv]{write.csv()}}.
 }
 
 Rows are put in time order, but a recorder's rows keep their order where its clock only jitters.
 A clear hole counts as missing rows. Days of the week that never occur are no holes, and in
-such a business calendar neither are holidays shorter than a week. A repeated time is an error.
+such a business calendar neither are holidays shorter than a week. A repeated time is an error,
+and so are steps that are mostly uneven. A fit's \code{print} names the columns that it took as time.
 }
 
 \section{Missing values}{
@@ -34,7 +35,9 @@ An infinite value is an error.
 \section{Trials}{
 
 A list of series, or an array of time by channel by trial, holds trials of one system. Their
-channels are matched by name where they have names.
+channels are matched by name where they have names, and they need the same sampling rate. One system
+has one mean: if trials have their own offsets, as EEG epochs may, subtract those first, or the
+offsets will pass for memory.
 }
 
 \section{Very wide data}{

@@ -36,8 +36,9 @@ it for recordings larger than memory and for live data. \code{fogs_fit(stream)} 
 time, and its fit forecasts from the latest row.
 }
 \details{
-Chunks of any size, down to one row, give the fit of all the rows at once. The one exception is
-the noise correlation \code{cor}, which comes from the last 2,048 to 4,096 rows. \code{fogs_fit(stream)}
+Chunks of any size, down to one row, give the fit of all the rows at once. There are two
+exceptions: the noise correlation \code{cor} comes from the last 2,048 to 4,096 rows, and under
+\code{lags = "auto"} each gap costs \code{max_lags} equations. \code{fogs_fit(stream)}
 may change \code{grid}, \code{shrink}, \code{ridge}, \code{alpha}, \code{commensurate}, \code{estimate} and \code{prior}, and
 narrow \code{range}. The other settings shape the moments and are fixed.
 

@@ -24,6 +24,7 @@ A list of class \code{folti_stability}.\tabular{ll}{
    Field \tab Meaning \cr
    \code{stable} \tab Is there no root inside or on the circle? \cr
    \code{inside} \tab The number of roots inside the circle \cr
+   \code{slow} \tab How many of them lie within 1e-5 of \code{z = 1} \cr
    \code{margin} \tab The least change in \code{A} that puts a root on the circle; negative if unstable \cr
    \code{frequency} \tab Where that root would lie, in cycles a row \cr
    \code{path} \tab A data frame of that distance and the winding, by frequency \cr
@@ -43,8 +44,8 @@ phase around the unit circle, on a logarithmic scale near \code{z = 1}. So it fi
 \details{
 A singular \code{A} puts a root at \code{z = 1} if the orders are positive. Such a system, a random walk
 for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
-rest of the circle counts as on it. A root very near 1 grows very slowly: a fit that is unstable
-only at a frequency far below one over its length is harmless at that length.
+rest of the circle counts as on it. A root within 1e-5 of 1 takes over 100,000 rows to grow.
+Fits often have one, where a small order meets a positive \code{A[i, i]}.
 }
 \examples{
 folti_stability(folti(0.05, 0.001))

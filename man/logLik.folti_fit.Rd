@@ -19,8 +19,9 @@ An object of class \code{logLik}, or an \code{anova} table.
 }
 \description{
 The Gaussian likelihood given the first row, with the noise's full covariance. Equations that a
-fit leaves out at the start of a trial count with the average of the rest, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}}
-compare fits with different lags. Degrees of freedom are effective ones under shrinkage.
+fit leaves out, at the start of a trial or after a gap, count with the average of the rest, so
+\code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} compare fits with different lags. With many gaps that comparison is noisy:
+prefer \code{anova()}. Degrees of freedom are effective ones under shrinkage.
 Constant channels, and channels that others determine, add nothing.
 }
 \details{

@@ -1,4 +1,5 @@
 // Bindings for fits, streams, windows and predictions.
+#include "core/correlation.h"
 #include "core/forecast.h"
 #include "core/windows.h"
 #include "stored.h"
@@ -16,12 +17,17 @@ struct Stream {
   static Recording rows_of(const Rcpp::List& stream, const Design& design) {
     const Source values = as_source(field(stream, "values"));
     const Source inputs = as_source(field(stream, "inputs"));
-    const Vector before = as_vector(field(stream, "before"));
+    const Matrix before = as_matrix(field(stream, "before"));
     const Index rows = count_in(stream, "filled", 0, values.rows);
-    require_intact(values.cols == design.channels && before.size() == design.channels &&
-                   inputs.cols == design.inputs && (inputs.cols == 0 || inputs.rows >= rows));
-    Recording recording(read(values).topRows(rows), inputs, before.data());
-    recording.offset = count_in(stream, "offset", 0, Index{1} << 50);
+    require_intact(values.cols == design.channels && before.cols() == design.channels &&
+                   before.rows() == 3 && inputs.cols == design.inputs &&
+                   (inputs.cols == 0 || inputs.rows >= rows));
+    std::vector<Approach> open(design.channels);
+    for (Index i = 0; i < design.channels; ++i)
+      open[i] = {before(0, i), before(1, i), before(2, i)};
+    const Index offset = count_in(stream, "offset", 0, Index{1} << 50);
+    Recording recording(read(values).topRows(rows), inputs, offset > 0 ? open.data() : nullptr);
+    recording.offset = offset;
     return recording;
   }
 
@@ -123,7 +129,8 @@ SEXP core_stream_check(SEXP values, SEXP inputs) {
   });
 }
 
-// The stream's state once it has taken its rows before `end`.
+// The stream's state once it has taken its rows before `end`, and the approaches to the gaps that
+// are open kGapReach rows before that.
 // [[Rcpp::export(rng = false)]]
 SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads) {
   return with_workers(threads, [&](Workers& workers) {
@@ -131,7 +138,12 @@ SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads) {
     const auto last = static_cast<Index>(end);
     require_intact(stream.begin <= last && last <= stream.recording.rows);
     stream.accumulator.absorb({{&stream.recording, stream.begin, last}}, workers);
-    return to_r(stream.accumulator);
+    Matrix before(3, stream.accumulator.moments.design.channels);
+    for (Index i = 0; i < before.cols(); ++i) {
+      const Approach open = stream.recording.channels[i].approach_at(last - kGapReach);
+      before.col(i) << open.last, open.level, open.rate;
+    }
+    return Fields().add("state", to_r(stream.accumulator)).add("before", before).list();
   });
 }
 

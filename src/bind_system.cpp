@@ -11,6 +11,7 @@ SEXP core_stability(const Rcpp::List& model) {
     const Stability found = find_stability(as_model(model), workers);
     return Fields()
         .add("inside", found.inside)
+        .add("slow", found.slow)
         .add("margin", found.margin)
         .add("frequency", found.frequency)
         .add("path", found.path)

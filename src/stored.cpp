@@ -19,6 +19,7 @@ Design as_design(const Rcpp::List& list) {
   design.lags = count_in(list, "lags", 1, 1 << 8);
   design.input_lag = count_in(list, "input_lag", 0, 1 << 8);
   design.first_equation = count_in(list, "first_equation", 1, 1 << 8);
+  design.reach = count_in(list, "reach", 1, 1 << 8);
   design.own_lags = number_in(list, "own_lags") != 0;
   design.include_mean = number_in(list, "include_mean") != 0;
   design.forget = number_in(list, "forget");
@@ -74,6 +75,7 @@ Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant) {
       .add("lags", design.lags)
       .add("input_lag", design.input_lag)
       .add("first_equation", design.first_equation)
+      .add("reach", design.reach)
       .add("own_lags", design.own_lags)
       .add("include_mean", design.include_mean)
       .add("forget", design.forget)

@@ -73,7 +73,8 @@ double EquationReader::weigh(const Piece& piece, Index rows) {
   for (Index r = rows - 1; r >= 0; --r, root *= ratio) roots_[r] = root > 1e-20 ? root : 0;
   roots_.head(unused_).setZero();
   if (gappy_ >= 0) {
-    recording_->channels[gappy_].mark_gaps(from_, rows, design_.lags, 0, roots_.data());
+    recording_->channels[gappy_].mark_gaps(from_, rows, std::max(design_.reach, design_.lags), 0,
+                                           roots_.data());
   }
   for (const Column& input : recording_->inputs) {
     input.mark_gaps(from_ - design_.input_lag, rows, 0, 0, roots_.data());

@@ -41,8 +41,4 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
 std::vector<Difference> differences_after(const Accumulator& accumulator, Index rows,
                                           const Model& model);
 
-// The correlation of the one-step errors in the pieces, which follow what `before` has taken.
-Matrix error_correlation(const Fit& fit, const Accumulator& before,
-                         const std::vector<Piece>& pieces, Workers& workers);
-
 }  // namespace fogs

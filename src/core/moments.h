@@ -19,6 +19,7 @@ struct Design {
   Index channels = 0, inputs = 0, lags = 1, input_lag = 1;
   bool own_lags = false, include_mean = false;
   Index first_equation = 1;  // in each trial
+  Index reach = 1;  // the equations that a missing value costs after its own, at least `lags`
   double forget = 1;
   Index kernels = 0;
 

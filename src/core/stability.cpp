@@ -14,6 +14,7 @@ namespace {
 
 // The path runs this share of omega inside the circle, and so passes any root on it.
 constexpr double kInset = 1e-9;
+constexpr double kSlow = 1e-5;
 constexpr Index kMostSteps = 50000;
 // The squared norm of an inverse that is mostly rounding.
 constexpr double kSingular = 1e24;
@@ -82,6 +83,15 @@ class Winding {
     return s;
   }
 
+  // From this corner on the circle, closes the path by an arc around 1, and counts the roots in it.
+  Index roots_outside(Complex corner) const {
+    Winding arc = *this;
+    arc.follow([corner](double s) { return Complex(corner.real(), s * corner.imag()); }, 1, 0,
+               [](double) { return 0.5; }, [](double, double) { return true; });
+    if (!std::isfinite(arc.half_turns())) throw Failure("winding");
+    return std::lround(arc.half_turns());
+  }
+
   const ComplexMatrix& inverse() const { return inverse_; }
   double half_turns() const { return -turned_ / kPi; }
 
@@ -133,17 +143,18 @@ Stability find_stability(const Model& model, Workers& workers) {
   };
   record(top, 1);
   const auto lags = static_cast<double>(model.lags());
-  const double last = winding.follow(
-      on_circle, top, transfer.settled(),
-      [lags](double s) { return std::min(0.4 / lags * std::exp(-s), std::max(0.5, -s / 2)); },
-      record);
-  const Complex corner = on_circle(last);
-  winding.follow([corner](double s) { return Complex(corner.real(), s * corner.imag()); }, 1, 0,
-                 [](double) { return 0.5; }, [](double, double) { return true; });
-  if (!std::isfinite(winding.half_turns())) throw Failure("winding");
+  const auto longest = [lags](double s) {
+    return std::min(0.4 / lags * std::exp(-s), std::max(0.5, -s / 2));
+  };
+  const double slow = winding.follow(on_circle, top, std::log(kSlow), longest, record);
+  const Index fast = winding.roots_outside(on_circle(slow));
+  const double last = slow > std::log(kSlow)
+                          ? slow
+                          : winding.follow(on_circle, slow, transfer.settled(), longest, record);
 
   Stability result;
-  result.inside = std::lround(winding.half_turns());
+  result.inside = winding.roots_outside(on_circle(last));
+  result.slow = result.inside - fast;
   result.path = Eigen::Map<const Matrix>(path.data(), 3, static_cast<Index>(path.size()) / 3);
   if (std::isnan(root_frequency)) {
     refine_margin(transfer, result);

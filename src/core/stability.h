@@ -8,6 +8,7 @@ namespace fogs {
 
 struct Stability {
   Index inside = 0;  // roots with |z| < 1
+  Index slow = 0;    // those of them within 1e-5 of z = 1
   // The least singular value of M on the unit circle, zero for a root there, and its frequency.
   double margin = kInfinity, frequency = 0;
   // A column for each point of the upper half circle: log(omega), the least singular value, and

@@ -187,3 +187,20 @@ test_that("unusable inputs and channels are named", {
   colnames(wide) <- paste0("channel", 1:700)
   expect_refused(fogs_fit(wide), "moments would pass 2 GB")
 })
+
+test_that("long, repeated gaps bias no order, rough or smooth", {
+  open <- rep(1:288, 120) <= 78
+  model <- folti(c(0.4, 0.8, 1.4), diag(c(-0.1, -0.05, -0.05)))
+  x <- simulated(length(open), model)
+  expect_lt(max(abs(fogs_fit(x * ifelse(open, 1, NA))$alpha - model$alpha)), 0.07)
+})
+
+test_that("missing values weaken neither the noise's correlation nor a choice of lags", {
+  x <- simulated(6000, two_channels(cor = matrix(c(1, 0.7, 0.7, 1), 2)))
+  x[sample(12000, 1800)] <- NA
+  fit <- fogs_fit(x)
+  expect_lt(abs(fit$cor[1, 2] - 0.7), 0.04)
+  chosen <- update(fit, lags = "auto")
+  expect_same_fit(chosen, fit)
+  expect_match(printed(summary(chosen)), "chosen by BIC.*Over 10% missing")
+})

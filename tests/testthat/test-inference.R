@@ -150,3 +150,15 @@ test_that("impossible requests are refused", {
   fit$A[] <- 50
   expect_refused(fogs_bootstrap(fit, 2), "Every simulation overflowed")
 })
+
+test_that("missing values favour no model in a comparison", {
+  gappy <- replace(x, c(30, 100, 170, 450, 520, 700), NA)
+  fit <- fogs_fit(gappy, shrink = 0)
+  longer <- update(fit, lags = 3)
+  expect_gt(anova(fit, longer)[2, "Pr(>Chisq)"], 0.05)
+  expect_gt(BIC(longer), BIC(fit))
+  tenfold <- lapply(c(1, 3), function(lags) fogs_fit(10 * gappy, shrink = 0, lags = lags))
+  expect_equal(do.call(anova, tenfold)$Chisq, anova(fit, longer)$Chisq, tolerance = 1e-6)
+  expect_equal(AIC(tenfold[[2]]) - AIC(tenfold[[1]]), AIC(longer) - AIC(fit), tolerance = 1e-6)
+  expect_refused(anova(fit, fogs_fit(gappy, xreg = replace(sin(1:400), 9, NA))), "same equations")
+})

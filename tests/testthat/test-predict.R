@@ -33,6 +33,8 @@ test_that("a fit forecasts from its own data, also past a missing last value", {
   expect_identical(colnames(own$pred), c("a", "b"))
   gappy <- predict(fit, 10, replace(x, 330, NA), u)$pred
   expect_equal(gappy, predict(fit, 10, replace(x, 330, x[329]), u)$pred)
+  expect_identical(as.data.frame(own)$upper, as.vector(own$upper))
+  expect_identical(sigma(fit), fit$sigma)
   expect_identical(nobs(fit), 329)
   expect_identical(
     coef(fit)[c("alpha[b]", "A[a,b]", "B[b,u]")], c(fit$alpha[[2]], fit$A[1, 2], fit$B[2]),
@@ -53,7 +55,8 @@ test_that("missing data and inputs are errors", {
   expect_refused(predict(fit, 2), "has 2 input\\(s\\). Give their values in `newxreg`")
   expect_refused(predict(fit, 2, newxreg = cbind(1, 1)), "numeric 2 x 2 matrix")
   expect_refused(predict(fit, 1, newxreg = cbind(NA, 1)), "missing or infinite in row 1")
-  expect_refused(predict(fit, 1, newxreg = cbind(u = 1, w = 1)), "lacks the input \"v\"")
+  expect_refused(predict(fit, 1, newxreg = cbind(u = 1, w = 1)), "lacks the column \"v\"")
+  expect_refused(predict(fit, 1, newxreg = c(V = 1, U = 1)), "lacks the column \"u\", \"v\"")
   expect_refused(predict(model, 2, x, u[1:2]), "With `newdata` it needs 332")
   expect_refused(predict(model, 10, x, replace(u, 330, NA)), "missing in the last rows")
   expect_refused(predict(two_channels(), 2), "This needs data")

@@ -146,3 +146,25 @@ test_that("what is not a series gets its cause and remedy", {
     need_package("no.such.package", "This"), "install.packages\\(\"no.such.package\"\\)"
   )
 })
+
+test_that("what only looks like time stays in the model, and print says what did not", {
+  set.seed(1)
+  expect_named(fogs_fit(data.frame(x, hour = rpois(120, 8)))$alpha, c("a", "b", "hour"))
+  inputs <- data.frame(date = days, day = rep(0:1, each = 12, length.out = 120))
+  expect_identical(colnames(fogs_fit(x, xreg = inputs)$B), "day")
+  expect_match(
+    printed(fogs_fit(data.frame(date = days, x, ramp = 1:120)[120:1, ])),
+    "Taken as time, or empty: \"date\". The rows were put in time order. Without noise.*\"ramp\""
+  )
+})
+
+test_that("uneven or mismatched sampling is refused", {
+  set.seed(1)
+  for (time in list(c(1:60, 60 + 5 * 1:60), cumsum(rexp(120)^2), runif(120)^2)) {
+    expect_refused(fogs_fit(data.frame(time, x)), "very uneven steps")
+  }
+  slow <- ts(x, frequency = 100)
+  fast <- ts(x, frequency = 500)
+  expect_refused(fogs_fit(list(fast, slow)), "time step of 0.01, but the other data 0.002")
+  expect_refused(predict(fogs_fit(fast), newdata = slow), "`newdata` has a time step")
+})

@@ -90,7 +90,7 @@ test_that("inputs are matched by name", {
   expect_equal(
     folti_simulate(model, xreg = xreg), folti_simulate(model, xreg = cbind(c(1, 0), 1:4))
   )
-  expect_error(folti_simulate(model, xreg = xreg[1]), "lacks the input \"u\"")
+  expect_error(folti_simulate(model, xreg = xreg[1]), "lacks the column \"u\"")
 })
 
 test_that("bad simulations are refused with their cause", {

@@ -26,6 +26,9 @@ test_that("one channel has its closed form, however near 1 the root lies", {
     folti_stability(folti(0, -0.7))[c("margin", "frequency")], list(margin = 0.3, frequency = 0.5),
     tolerance = 1e-6
   )
+  mixed <- folti_stability(folti(c(0.05, 0.5), diag(c(0.1, 0.1))))
+  expect_identical(c(mixed$inside, mixed$slow), 2:1)
+  expect_match(printed(folti_stability(folti(0.05, 0.1))), "growth takes over 100,000 rows")
   expect_true(stable(-0.4, 0.2))
 })
 
@@ -48,7 +51,9 @@ test_that("roots on the circle fail the assumption without counting as inside", 
     folti(2, -0.5), folti(c(0.001, 2), diag(c(-0.1, 0)))
   )
   for (model in cases) {
-    expect_identical(folti_stability(model)[1:3], list(stable = FALSE, inside = 0L, margin = 0))
+    expect_identical(
+      folti_stability(model)[1:4], list(stable = FALSE, inside = 0L, slow = 0L, margin = 0)
+    )
   }
   expect_identical(inside(c(0.3, 0.6), -singular), 1L)
   expect_true(stable(c(0, 0.5), diag(c(0, -0.2))))

@@ -9,10 +9,10 @@ feed <- function(stream, x, sizes, xreg = NULL) {
 test_that("chunks of any size give the batch fit and its forecasts", {
   u <- cbind(u = cos(1:9000)^3)
   x <- simulated(9000, coupled_model(3, mean = 100, B = c(1, 0, -1)), xreg = u, burn_in = 20)
-  x[c(5:7, 2040:2050, 3000:3600, 9000 + 4090:4100)] <- NA
+  x[c(5:7, 2040:2050, 3000:3600, 9000 + c(1700:2060, 4090:4100), 18000 + 1000:6200)] <- NA
   settings <- list(
     list(), list(preset = "paper"), list(lags = 3, lag_type = "own"), list(forget = 0.999),
-    list(lags = "auto", commensurate = TRUE)
+    list(commensurate = TRUE)
   )
   for (setting in settings) {
     for (rows in c(300, 9000)) {
@@ -89,4 +89,12 @@ test_that("a stream's fit may change only what its moments allow", {
   expect_refused(update(fogs_stream(), 1:3), "one row or one channel")
   expect_refused(update(stream, x, xreg = 1:500), "but the stream has 0")
   expect_refused(residuals(changed), "This needs data")
+})
+
+test_that("a counter is the time in chunks of any size, and lags are chosen as in a batch", {
+  table <- data.frame(t = 1:300, simulated(300, two_channels(A_lags = diag(-0.4, 2))))
+  stream <- feed(fogs_stream(channels = c("a", "b"), lags = "auto"), table, c(1, 1, 40))
+  expect_same_fit(fogs_fit(stream), fogs_fit(table, lags = "auto"), 1e-4)
+  expect_refused(update(fogs_stream(), table[1, ]), "\"t\" of `rows` may be the time or a channel")
+  expect_refused(update(stream, table[201:300, ]), "repeats times that the stream has")
 })

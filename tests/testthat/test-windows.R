@@ -34,9 +34,12 @@ test_that("recordings stack in order, matched by name, and make a table of featu
   expect_identical(windows$nmse$recording, c("p", "p", "p", "q", "q"))
   expect_equal(windows$A[, , 4:5], windows$A[, , 1:2], tolerance = 1e-5)
   table <- as.data.frame(windows)
-  expect_identical(dim(table), c(5L, 17L))
+  expect_identical(dim(table), c(5L, 18L))
   expect_identical(table$A_a_c, windows$A["a", "c", ])
   expect_identical(as.data.frame(windows, features = "diagonal")$diagonal_b, windows$A[2, 2, ])
+  expect_match(
+    printed(fogs_windows(x, 200, range = c(1.8, 2))), "100% of the orders lie on a bound"
+  )
   expect_identical(panels(plot(windows)), 2L)
   single <- fogs_windows(ts(x, frequency = 100), 200, channels = 2)
   expect_identical(single$time, c(1, 3, 5))
