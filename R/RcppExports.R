@@ -21,8 +21,8 @@ core_stream_check <- function(values, inputs) {
     .Call(`_fogs_core_stream_check`, values, inputs)
 }
 
-core_stream_absorb <- function(stored, end, threads) {
-    .Call(`_fogs_core_stream_absorb`, stored, end, threads)
+core_stream_absorb <- function(stored, end, dropped, threads) {
+    .Call(`_fogs_core_stream_absorb`, stored, end, dropped, threads)
 }
 
 core_stream_fit <- function(stored, settings, threads) {

@@ -31,7 +31,7 @@
 #' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
 #'   previous values is missing; a missing input costs all channels the equation. Other channels
 #'   see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
-#'   it is short or the channel smooth, and otherwise by way of the channel's recent level. So no
+#'   it is short or the channel smooth, and otherwise by way of the channel's mean so far. So no
 #'   equation looks ahead. Past about 10% missing, a channel's held values weaken its couplings,
 #'   and channels like it can seem to take them over.
 #' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.

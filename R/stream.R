@@ -42,7 +42,7 @@ fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
 }
 
 # A stream holds its last rows as they came: at least `stream_step` that its moments have not taken,
-# which shrinkage may hold out, and before them `stream_context`, twice the core's reach at gaps.
+# which shrinkage may hold out, and before them `stream_context`, for lags and gaps.
 stream_step <- 2048
 stream_context <- 512
 
@@ -102,7 +102,7 @@ open_stream <- function(stream, chunk) {
     state = unless_failed(core_stream_start(settings, limits$stream_rows)),
     values = buffer(chunk$values), inputs = buffer(chunk$inputs), time = buffer(chunk$time),
     clock = chunk$time[0], frame = frame[c("kind", "attributes")], skipped = chunk$skipped,
-    before = matrix(NA_real_, 3, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
+    before = matrix(NA_real_, 8, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
   )
   utils::modifyList(stream, opened)
 }
@@ -128,9 +128,9 @@ stack_rows <- function(buffer, count, chunk) {
 #' @noRd
 absorb_rows <- function(stream, end) {
   threads <- check_threads(stream$control$threads)
-  absorbed <- unless_failed(core_stream_absorb(stream, end, threads), list(stream), "rows")
-  stream[names(absorbed)] <- absorbed
   dropped <- end - stream_context
+  absorbed <- unless_failed(core_stream_absorb(stream, end, dropped, threads), list(stream), "rows")
+  stream[names(absorbed)] <- absorbed
   kept <- pmin(dropped + seq_len(stream_context + 2 * stream_step), stream$filled)
   for (part in intersect(c("values", "inputs", "time"), names(stream))) {
     stream[[part]] <- unname(stream[[part]][kept, , drop = FALSE])

@@ -72,14 +72,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_stream_absorb
-SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads);
-RcppExport SEXP _fogs_core_stream_absorb(SEXP storedSEXP, SEXP endSEXP, SEXP threadsSEXP) {
+SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int threads);
+RcppExport SEXP _fogs_core_stream_absorb(SEXP storedSEXP, SEXP endSEXP, SEXP droppedSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
     Rcpp::traits::input_parameter< double >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type dropped(droppedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_absorb(stored, end, threads));
+    rcpp_result_gen = Rcpp::wrap(core_stream_absorb(stored, end, dropped, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -333,7 +334,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
     {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
     {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
-    {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 3},
+    {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
     {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 3},
     {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 5},
     {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 5},

@@ -17,17 +17,12 @@ struct Stream {
   static Recording rows_of(const Rcpp::List& stream, const Design& design) {
     const Source values = as_source(field(stream, "values"));
     const Source inputs = as_source(field(stream, "inputs"));
-    const Matrix before = as_matrix(field(stream, "before"));
+    const std::vector<History> before = as_histories(field(stream, "before"), design.channels);
     const Index rows = count_in(stream, "filled", 0, values.rows);
-    require_intact(values.cols == design.channels && before.cols() == design.channels &&
-                   before.rows() == 3 && inputs.cols == design.inputs &&
+    require_intact(values.cols == design.channels && inputs.cols == design.inputs &&
                    (inputs.cols == 0 || inputs.rows >= rows));
-    std::vector<Approach> open(design.channels);
-    for (Index i = 0; i < design.channels; ++i)
-      open[i] = {before(0, i), before(1, i), before(2, i)};
-    const Index offset = count_in(stream, "offset", 0, Index{1} << 50);
-    Recording recording(read(values).topRows(rows), inputs, offset > 0 ? open.data() : nullptr);
-    recording.offset = offset;
+    Recording recording(read(values).topRows(rows), inputs, before.data());
+    recording.offset = count_in(stream, "offset", 0, Index{1} << 50);
     return recording;
   }
 
@@ -129,21 +124,21 @@ SEXP core_stream_check(SEXP values, SEXP inputs) {
   });
 }
 
-// The stream's state once it has taken its rows before `end`, and the approaches to the gaps that
-// are open kGapReach rows before that.
+// The stream's state once it has taken its rows before `end`, and the histories of its `dropped`
+// rows.
 // [[Rcpp::export(rng = false)]]
-SEXP core_stream_absorb(const Rcpp::List& stored, double end, int threads) {
+SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     Stream stream(stored);
     const auto last = static_cast<Index>(end);
-    require_intact(stream.begin <= last && last <= stream.recording.rows);
+    require_intact(0 <= dropped && dropped <= last && stream.begin <= last &&
+                   last <= stream.recording.rows);
     stream.accumulator.absorb({{&stream.recording, stream.begin, last}}, workers);
-    Matrix before(3, stream.accumulator.moments.design.channels);
-    for (Index i = 0; i < before.cols(); ++i) {
-      const Approach open = stream.recording.channels[i].approach_at(last - kGapReach);
-      before.col(i) << open.last, open.level, open.rate;
-    }
-    return Fields().add("state", to_r(stream.accumulator)).add("before", before).list();
+    std::vector<History> before;
+    before.reserve(stream.recording.channels.size());
+    for (const Column& column : stream.recording.channels)
+      before.push_back(column.history_at(dropped));
+    return Fields().add("state", to_r(stream.accumulator)).add("before", to_r(before)).list();
   });
 }
 

@@ -6,6 +6,8 @@
 namespace fogs {
 namespace {
 
+constexpr Index kHistoryFields = 8;
+
 Matrix finite_matrix(SEXP values, Index rows, Index cols) {
   const Source source = as_source(values);
   require_intact(source.rows == rows && source.cols == cols && read(source).allFinite());
@@ -147,6 +149,26 @@ Accumulator as_accumulator(const Rcpp::List& stored) {
   accumulator.origin = as_vector(field(stored, "origin"));
   require_intact(accumulator.origin.size() == design.channels + design.inputs);
   return accumulator;
+}
+
+Rcpp::NumericVector to_r(const std::vector<History>& histories) {
+  Matrix stored(kHistoryFields, static_cast<Index>(histories.size()));
+  for (Index i = 0; i < stored.cols(); ++i) {
+    const History& h = histories[i];
+    stored.col(i) << h.first, h.last, h.previous, h.count, h.sum, h.squares, h.pairs, h.changes;
+  }
+  return to_r(stored);
+}
+
+std::vector<History> as_histories(SEXP stored, Index channels) {
+  const Matrix h = as_matrix(stored);
+  require_intact(h.rows() == kHistoryFields && h.cols() == channels);
+  std::vector<History> histories(channels);
+  for (Index i = 0; i < channels; ++i) {
+    if (std::isnan(h(0, i))) continue;
+    histories[i] = {h(0, i), h(1, i), h(2, i), h(3, i), h(4, i), h(5, i), h(6, i), h(7, i)};
+  }
+  return histories;
 }
 
 Rcpp::List to_r(const Solution& solution) {

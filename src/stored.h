@@ -18,6 +18,10 @@ Interpolant as_interpolant(const Rcpp::List& stored);
 Rcpp::List to_r(const Accumulator& accumulator);
 Accumulator as_accumulator(const Rcpp::List& stored);
 
+// A column for each channel; all missing before a stream has dropped any rows.
+Rcpp::NumericVector to_r(const std::vector<History>& histories);
+std::vector<History> as_histories(SEXP stored, Index channels);
+
 Rcpp::List to_r(const Solution& solution);
 
 }  // namespace fogs

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "failure.h"
 
@@ -17,10 +18,36 @@ double end_weight(double rate, Index far, Index span) {
   return std::exp(whole * (ratio - 1)) * std::expm1(-2 * whole * ratio) / std::expm1(-2 * whole);
 }
 
+// Shorter gaps are bridged by a line.
+constexpr Index kShortestCurve = 3;
+
+Approach approach_after(const History& history) {
+  const double mean = history.sum / history.count;
+  const double variance = history.squares / history.count - mean * mean;
+  if (history.pairs < 8 || !(variance > 0 && variance + history.changes < kInfinity)) {
+    return {history.last, history.last, 0};
+  }
+  const double correlation = 1 - history.changes / history.pairs / (2 * variance);
+  return {history.last, history.first + mean, -std::log(std::max(correlation, 1e-3))};
+}
+
 }  // namespace
 
-Column::Column(const double* values, Index rows, const Approach* open)
-    : values_(values), rows_(rows) {
+void History::add(const double* known_values, Index rows) {
+  if (rows <= 0) return;
+  const Eigen::Map<const Eigen::ArrayXd> x(known_values, rows);
+  if (std::isnan(first)) first = x[0];
+  count += static_cast<double>(rows);
+  sum += (x - first).sum();
+  squares += (x - first).square().sum();
+  pairs += static_cast<double>(std::isnan(previous) ? rows - 1 : rows);
+  changes += (x.tail(rows - 1) - x.head(rows - 1)).square().sum();
+  if (!std::isnan(previous)) changes += (x[0] - previous) * (x[0] - previous);
+  last = previous = x[rows - 1];
+}
+
+Column::Column(const double* values, Index rows, const History& before)
+    : values_(values), rows_(rows), before_(before) {
   constexpr Index kPiece = 1024;
   for (Index from = 0; from < rows; from += kPiece) {
     const Eigen::Map<const Vector> piece(values + from, std::min(kPiece, rows - from));
@@ -38,39 +65,25 @@ Column::Column(const double* values, Index rows, const Approach* open)
       }
     }
   }
+  History history = before;
+  Index summed = 0;
   for (Gap& gap : gaps_) {
-    const bool given = open != nullptr && gap.begin <= kGapReach && kGapReach < gap.end;
-    gap.approach = given ? *open : approach_to(gap);
+    const double last = gap.begin > 0 ? values[gap.begin - 1] : before.last;
+    gap.approach = {last, last, 0};
+    if (gap.end - gap.begin < kShortestCurve) continue;
+    history = extended(history, std::exchange(summed, gap.begin), gap.begin);
+    gap.approach = approach_after(history);
   }
 }
 
-Approach Column::approach_to(const Gap& gap) const {
-  if (gap.begin == 0) return {};
-  const double last = values_[gap.begin - 1];
-  const Index length = gap.end - gap.begin;
-  if (length < 3) return {last, last, 0};
-  double count = 0, sum = 0, squares = 0, pairs = 0, changes = 0;
-  for (Index row = std::max<Index>(gap.begin - std::min(16 * length, kGapReach), 0);
-       row < gap.begin; ++row) {
-    const double value = values_[row] - last;
-    if (std::isnan(value)) continue;
-    count += 1;
-    sum += value;
-    squares += value * value;
-    const double change = values_[row + 1] - values_[row];
-    if (std::isnan(change)) continue;
-    pairs += 1;
-    changes += change * change;
+History Column::extended(History history, Index from, Index to) const {
+  for (auto gap = first_gap_past(from); gap != gaps_.end() && gap->begin < to; ++gap) {
+    history.add(values_ + from, gap->begin - from);
+    history.previous = kMissing;
+    from = gap->end;
   }
-  const double variance = (squares - sum * sum / count) / count;
-  if (pairs < 8 || !(variance > 0 && variance + changes < kInfinity)) return {last, last, 0};
-  const double correlation = 1 - changes / pairs / (2 * variance);
-  return {last, last + sum / count, -std::log(std::max(correlation, 1e-3))};
-}
-
-Approach Column::approach_at(Index row) const {
-  const auto gap = first_gap_past(row);
-  return gap != gaps_.end() && gap->begin <= row ? gap->approach : Approach();
+  history.add(values_ + from, to - from);
+  return history;
 }
 
 // A long gap settles within kGapReach rows, and only that many last rows lead to its end. A short
@@ -140,19 +153,19 @@ double Column::growth() const {
   return count == 0 ? 1 : peak_ / Column(first, count).peak();
 }
 
-Recording::Recording(const Source& values, const Source& input_values, const Approach* open)
+Recording::Recording(const Source& values, const Source& input_values, const History* before)
     : rows(values.rows) {
-  const auto scan = [this](const Source& source, const Approach* given, const char* fault) {
+  const auto scan = [this](const Source& source, const History* given, const char* fault) {
     std::vector<Column> columns;
     columns.reserve(source.cols);
     for (Index j = 0; j < source.cols; ++j) {
       columns.emplace_back(source.data + j * source.stride, rows,
-                           given != nullptr ? given + j : nullptr);
+                           given != nullptr ? given[j] : History());
       if (std::isinf(columns[j].peak())) throw Failure(fault, j, columns[j].peak_row());
     }
     return columns;
   };
-  channels = scan(values, open, "infinite");
+  channels = scan(values, before, "infinite");
   inputs = scan(input_values, nullptr, "infinite_input");
 }
 

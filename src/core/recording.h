@@ -7,26 +7,32 @@
 
 namespace fogs {
 
-// A fill looks no further than this before a gap, or ahead to its end. That bounds what a stream
-// must keep.
+// A fill looks no further ahead than this, which bounds what a stream must hold back.
 constexpr Index kGapReach = 256;
 
 // kHold repeats the last value. kBridge joins both ends of a gap, so it serves only rows after it.
 enum class Fill { kHold, kBridge };
 
+// Sums over a channel's known values up to some row, measured from the first of them.
+struct History {
+  double first = kMissing, last = kMissing, previous = kMissing;  // the last known; the last row
+  double count = 0, sum = 0, squares = 0, pairs = 0, changes = 0;
+
+  void add(const double* known_values, Index rows);
+};
+
 // What is known as a gap begins. Its bridge is the mean path of a first-order autoregression with
-// the level and rate of the rows before it: a line for a smooth channel, while a noisy one soon
+// the level and rate of all the rows before it: a line for a smooth channel, while a noisy one soon
 // returns to its level. A line there would carry the noise of two rows through the whole gap.
 struct Approach {
-  double last = kMissing, level = 0, rate = 0;
+  double last, level, rate;
 };
 
 // One channel.
 class Column {
  public:
-  // Scans the values once. A stream gives the approach to a gap that is open at row kGapReach,
-  // since it no longer has the rows before that gap.
-  Column(const double* values, Index rows, const Approach* open = nullptr);
+  // Scans the values once. A stream gives the history of the rows before them.
+  Column(const double* values, Index rows, const History& before = {});
 
   // out[r] = value[from + r] - origin; zero before the first value.
   void read(Index from, Index count, double origin, Fill fill, double* out) const;
@@ -34,8 +40,8 @@ class Column {
   // Sets out[r] = mark where any of the rows from + r - back to from + r is missing.
   void mark_gaps(Index from, Index count, Index back, double mark, double* out) const;
 
-  // The approach to the gap that holds this row, if there is one.
-  Approach approach_at(Index row) const;
+  // The history of the rows before this one.
+  History history_at(Index row) const { return extended(before_, 0, row); }
 
   bool has_gaps() const { return !gaps_.empty(); }
   Index missing() const;
@@ -51,11 +57,12 @@ class Column {
     Approach approach;
   };
   std::vector<Gap>::const_iterator first_gap_past(Index row) const;
-  Approach approach_to(const Gap& gap) const;
+  History extended(History history, Index from, Index to) const;
   double bridge(const Gap& gap, Index row) const;
 
   const double* values_;
   Index rows_;
+  History before_;
   double peak_ = 0;
   std::vector<Gap> gaps_;
 };
@@ -66,8 +73,8 @@ struct Recording {
   // The rows of a stream that came before row 0.
   Index offset = 0;
 
-  // Throws a Failure at an infinite value. `open` has an approach for each channel, or is null.
-  Recording(const Source& values, const Source& input_values, const Approach* open = nullptr);
+  // Throws a Failure at an infinite value. `before` has a history for each channel, or is null.
+  Recording(const Source& values, const Source& input_values, const History* before = nullptr);
 };
 
 }  // namespace fogs

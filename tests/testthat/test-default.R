@@ -190,9 +190,9 @@ test_that("unusable inputs and channels are named", {
 
 test_that("long, repeated gaps bias no order, rough or smooth", {
   open <- rep(1:288, 120) <= 78
-  model <- folti(c(0.4, 0.8, 1.4), diag(c(-0.1, -0.05, -0.05)))
+  model <- folti(c(0.3, 0.9, 1.4), diag(c(0, 0, -0.05)))
   x <- simulated(length(open), model)
-  expect_lt(max(abs(fogs_fit(x * ifelse(open, 1, NA))$alpha - model$alpha)), 0.07)
+  expect_lt(max(abs(fogs_fit(x * ifelse(open, 1, NA))$alpha - model$alpha)), 0.05)
 })
 
 test_that("missing values weaken neither the noise's correlation nor a choice of lags", {
