@@ -7,8 +7,6 @@ Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
 if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
   Sys.setenv(MAKEFLAGS = paste0("-j", min(4, parallel::detectCores(), na.rm = TRUE)))
 }
-# Eigen's headers draw pages of this warning from g++.
-Sys.setenv(PKG_CPPFLAGS = "-Wno-ignored-attributes")
 
 #' The packages that some fields of DESCRIPTION name
 #'

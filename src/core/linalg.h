@@ -1,9 +1,9 @@
 // Eigen's types, and the few factorisations that must keep zero columns and run on our kernels.
 #pragma once
 
-#include <Eigen/Core>
 #include <limits>
 
+#include "eigen.h"
 #include "kernels.h"
 
 namespace fogs {
