@@ -7,6 +7,8 @@ Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
 if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
   Sys.setenv(MAKEFLAGS = paste0("-j", min(4, parallel::detectCores(), na.rm = TRUE)))
 }
+# testthat needs the package fs, which otherwise asks for a system library.
+Sys.setenv(USE_BUNDLED_LIBUV = "1")
 
 #' The packages that some fields of DESCRIPTION name
 #'
