@@ -87,6 +87,18 @@ test_that("explosive, offset and nearly noiseless data equal QR, and hopeless gr
     expect_equal(unname(fit$alpha), expected$alpha)
     expect_near(fit$A, expected$A, 1e-6)
   }
+  fit <- fogs_fit(growing[1:rows, ], shrink = 0)
+  centred <- sweep(growing[1:rows, ], 2, fit$mean)
+  for (i in 1:2) {
+    used <- (2 + fit$channels$first_dropped[i]):rows
+    direct <- lm.fit(
+      cbind(centred[used - 1, ], 1), ref_diff(centred[, i], fit$alpha[i])[used], tol = 0
+    )
+    expect_near(
+      c(fit$A[i, ], fit$channels$rss[i] / rows),
+      c(direct$coefficients[1:2], sum(direct$residuals^2) / rows), 1e-6
+    )
+  }
   expect_refused(fogs_fit(growing, "paper"), "noise is lost to rounding")
   expect_refused(fogs_fit(growing), "noise is lost to rounding")
   trend <- cumsum(rnorm(200, 1))
