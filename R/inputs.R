@@ -72,7 +72,7 @@ as_trial_inputs <- function(xreg, trials, arg, names = NULL, width = NULL) {
   parts <- inputs_by_trial(xreg, length(trials), arg)
   inputs <- vector("list", length(parts))
   for (k in seq_along(parts)) {
-    table <- as_table(parts[[k]], arg, names, flags = TRUE)
+    table <- as_table(parts[[k]], arg, names, inputs = TRUE)
     names <- names %||% table$names
     width <- width %||% ncol(table$values)
     check_alignment(table, trials[[k]], arg, width)

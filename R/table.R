@@ -3,16 +3,16 @@
 #' @param x The user's vector, matrix, data frame, `ts`, `zoo` or `xts`.
 #' @param arg String, the argument's name.
 #' @param names Character vector of the channels to take, or `NULL` for all.
-#' @param flags Flag: are these inputs, whose columns may be logical, or hours and days?
+#' @param inputs Flag: are these inputs, whose columns may be logical, or hours and days?
 #' @return A list of `values` (a double matrix, the user's own where possible), `names`, `time` (a
 #'   value for each row, or `NULL`) and `frame`: the table's `kind` and `attributes`, the positions
 #'   `columns` of the channels, and the other columns as `carried`.
 #' @noRd
-as_table <- function(x, arg, names = NULL, flags = FALSE) {
-  kind <- table_kind(x, arg, flags)
+as_table <- function(x, arg, names = NULL, inputs = FALSE) {
+  kind <- table_kind(x, arg, inputs)
   if (kind == "frame") x <- flatten_columns(x)
   labels <- column_labels(x)
-  times <- if (!is.null(labels)) time_columns(x, labels, names, arg, flags)
+  times <- if (!is.null(labels)) time_columns(x, labels, names, arg, inputs)
   carried <- as.integer(base::names(times))
   if (kind == "frame") {
     carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
@@ -24,7 +24,7 @@ as_table <- function(x, arg, names = NULL, flags = FALSE) {
     abort("data", "`", arg, "` has no column to fit besides its time. Give numeric columns.")
   }
   if (length(columns) + length(carried) < NCOL(x)) {
-    return(as_table(x[, sort(c(columns, carried)), drop = FALSE], arg, names, flags))
+    return(as_table(x[, sort(c(columns, carried)), drop = FALSE], arg, names, inputs))
   }
   frame <- list(
     kind = kind, attributes = attributes(x), columns = columns,
@@ -32,21 +32,21 @@ as_table <- function(x, arg, names = NULL, flags = FALSE) {
   )
   if (kind == "frame") frame$attributes$row.names <- .row_names_info(x, 0L)
   list(
-    values = channel_values(x, columns, labels, arg, flags), names = labels[columns],
+    values = channel_values(x, columns, labels, arg, inputs), names = labels[columns],
     time = table_time(x, kind, times, labels, arg), frame = frame
   )
 }
 
 #' The kind of a table
 #'
-#' @param x,arg,flags As in `as_table()`.
+#' @param x,arg,inputs As in `as_table()`.
 #' @return `"frame"`, `"xts"`, `"zoo"`, `"ts"` or `"plain"`.
 #' @noRd
-table_kind <- function(x, arg, flags) {
+table_kind <- function(x, arg, inputs) {
   kinds <- c(frame = "data.frame", xts = "xts", zoo = "zoo", ts = "ts")
   kind <- c(names(kinds)[inherits(x, kinds, which = TRUE) > 0], "plain")[1]
   if (kind %in% c("xts", "zoo")) need_package(kind, paste0("Reading `", arg, "`"))
-  if (kind != "frame" && !(holds_numbers(x, flags) && length(dim(x)) <= 2)) {
+  if (kind != "frame" && !(holds_numbers(x, inputs) && length(dim(x)) <= 2)) {
     remedy <- if (is.character(x) && is.null(dim(x))) {
       "Give the values themselves. Read a file first, with read.csv() or read_edf()."
     } else if (is.character(x)) {
@@ -66,11 +66,11 @@ table_kind <- function(x, arg, flags) {
 #' Does a vector or array hold plain numbers?
 #'
 #' @param x Any object.
-#' @param flags As in `as_table()`.
+#' @param inputs As in `as_table()`.
 #' @return A flag.
 #' @noRd
-holds_numbers <- function(x, flags) {
-  (is.numeric(x) && !inherits(x, "integer64")) || (is.logical(x) && (flags || all(is.na(x))))
+holds_numbers <- function(x, inputs) {
+  (is.numeric(x) && !inherits(x, "integer64")) || (is.logical(x) && (inputs || all(is.na(x))))
 }
 
 #' Is this the column that a stray separator leaves in a file?
@@ -140,14 +140,14 @@ match_channels <- function(columns, labels, names, arg) {
 
 #' The channels as a double matrix
 #'
-#' @param x,arg,flags As in `as_table()`.
+#' @param x,arg,inputs As in `as_table()`.
 #' @param columns,labels As in `match_channels()`.
 #' @return A double matrix, which may keep the attributes of `x`.
 #' @noRd
-channel_values <- function(x, columns, labels, arg, flags) {
+channel_values <- function(x, columns, labels, arg, inputs) {
   rows <- NROW(x)
   if (is.data.frame(x)) {
-    for (j in columns) if (!holds_numbers(x[[j]], flags)) refuse_column(x[[j]], labels[j], arg)
+    for (j in columns) if (!holds_numbers(x[[j]], inputs)) refuse_column(x[[j]], labels[j], arg)
     x <- unlist(unclass(x)[columns], use.names = FALSE)
   } else if (!identical(columns, seq_len(NCOL(x)))) {
     x <- as.vector(.subset(x, seq_len(rows), columns))

@@ -151,6 +151,7 @@ test_that("random awkward data gives a finite fit whose errors are its own, or a
 })
 
 test_that("an interrupt stops the work and leaves no thread", {
+  skip_on_cran()
   skip_if_not(dir.exists("/proc/self/task"))
   big <- coupled_model(30)
   threads <- list.files("/proc/self/task")
