@@ -51,7 +51,7 @@ sample_autocovariance <- function(parts, last) {
 print.folti_autocovariance <- function(x, ...) {
   labels <- rownames(x$covariance)
   say("Autocovariances of ", counted(length(labels), "channel"), ", by lag")
-  print_steps(x$covariance, outer(labels, labels, paste, sep = " with "), 0)
+  print_steps(x$covariance, outer(labels, labels, paste, sep = " with "))
   invisible(x)
 }
 

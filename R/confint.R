@@ -42,7 +42,7 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
-  ends <- interval_ends(uncertainty(fit, level, check_flag(robust, "robust"), orders_only))
+  ends <- interval_ends(uncertainty(fit, level, variance_ratios(fit, robust), orders_only))
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -55,7 +55,7 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
   check_limit(length(names)^2, "values", "values", "Use confint() or tidy().")
-  found <- uncertainty(fit, 0.95, check_flag(robust, "robust"), full = TRUE)
+  found <- uncertainty(fit, 0.95, variance_ratios(fit, robust), full = TRUE)
   n <- length(fit$alpha)
   size <- nrow(found$coefficients)
   channel <- rep(seq_len(n), size + 1)
@@ -76,17 +76,16 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
 #'
 #' @param fit A checked fit.
 #' @param level Number between 0 and 1.
-#' @param robust,full Flags, as in `confint()` and `profile_coefficients()`.
+#' @param ratios A result of `variance_ratios()`.
 #' @param orders_only Flag: stop at the sets?
+#' @param full Flag, as in `profile_coefficients()`.
 #' @return The result of `confidence_sets()`, with the `hull` of each set and its estimate.
 #'   Unless `orders_only`, also that of `profile_coefficients()` at the orders `alpha`; their
 #'   `deviance`; each channel's `degrees` and `noise` variance; and the coefficients' `variances`
 #'   for unit noise, which include their robust `ratios` (both `k x n`).
 #' @noRd
-uncertainty <- function(fit, level, robust = FALSE, orders_only = FALSE, full = FALSE) {
+uncertainty <- function(fit, level, ratios, orders_only = FALSE, full = FALSE) {
   problem <- profile_problem(fit)
-  free <- free_coefficients(fit)
-  ratios <- if (robust) robust_ratios(fit, problem) else matrix(1, 1 + nrow(free), ncol(free))
   sets <- confidence_sets(fit, problem, level, ratios[1, ])
   sets$hull <- t(mapply(range, sets$pieces, unname(fit$alpha)))
   if (orders_only) {
@@ -99,7 +98,7 @@ uncertainty <- function(fit, level, robust = FALSE, orders_only = FALSE, full = 
   c(sets, found, list(
     alpha = alpha, deviance = as_deviance(found$loss, fit, problem, sets$inflation),
     degrees = problem$degrees, noise = found$loss[1, ] / problem$degrees, ratios = ratios,
-    variances = matrix(variances, nrow(free)) * ratios, level = level, shrunk = problem$shrunk
+    variances = matrix(variances, nrow(ratios)) * ratios, level = level
   ))
 }
 

@@ -137,7 +137,7 @@ check_model <- function(model, arg = "model") {
 #' @return A character vector of length `n`.
 #' @noRd
 channel_labels <- function(model) {
-  names(model$alpha) %||% paste0("x", seq_along(model$alpha))
+  names_or_numbers(names(model$alpha), length(model$alpha))
 }
 
 #' Names to show for a model's inputs
@@ -145,7 +145,7 @@ channel_labels <- function(model) {
 #' @param model A model with inputs.
 #' @return A character vector.
 #' @noRd
-input_labels <- function(model) colnames(model$B) %||% paste0("u", seq_len(ncol(model$B)))
+input_labels <- function(model) names_or_numbers(colnames(model$B), ncol(model$B), "u")
 
 #' The number of short-memory lags
 #'

@@ -72,6 +72,6 @@ forecast_parts <- function(x) {
   check_intact("x", vapply(parts, function(part) identical(dim(x[[part]]), shape), NA))
   c(
     lapply(parts, function(part) matrix(as.double(unlist(x[[part]], use.names = FALSE)), shape[1])),
-    list(labels = colnames(x$history$values) %||% paste0("x", seq_len(shape[2])))
+    list(labels = names_or_numbers(colnames(x$history$values), shape[2]))
   )
 }

@@ -62,3 +62,12 @@ method_name <- function(method, control) {
   paper <- method == "gs" && identical(control$preset, "paper")
   paste0("FO-", toupper(method), if (paper) " (paper preset)")
 }
+
+#' Names, or numbered ones where there are none
+#'
+#' @param names Character vector, or `NULL`.
+#' @param count Whole number.
+#' @param prefix String that goes before the numbers.
+#' @return A character vector.
+#' @noRd
+names_or_numbers <- function(names, count, prefix = "x") names %||% paste0(prefix, seq_len(count))

@@ -68,7 +68,8 @@ independent_noise <- function(cor, varying) {
 anova.folti_fit <- function(object, ...) {
   fits <- lapply(list(object, ...), check_fit, "object")
   values <- function(fit) lapply(model_data(fit)$data, function(series) as.vector(series$values))
-  if (!all(vapply(fits, function(fit) identical(values(fit), values(fits[[1]])), NA))) {
+  first <- values(fits[[1]])
+  if (!all(vapply(fits[-1], function(fit) identical(values(fit), first), NA))) {
     abort("data", "anova() compares fits of the same data. Make the others with update().")
   }
   like <- lapply(c(first_equation = "first_equation", reach = "reach"), function(field) {

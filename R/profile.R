@@ -22,16 +22,12 @@ profile.folti_fit <- function(fitted, level = 0.95, ...) {
   check_dots_empty(...)
   fit <- check_fit(fitted, "fitted")
   level <- check_level(level)
-  problem <- profile_problem(fit)
-  sets <- confidence_sets(fit, problem, level)
-  alpha <- profile_orders(fit, sets)
-  loss <- profile_loss(problem, rbind(sets$best, alpha))
-  deviance <- as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE]
+  curves <- profile_curves(fit, profile_problem(fit), level)
   labels <- channel_labels(fit)
-  colnames(alpha) <- colnames(deviance) <- labels
+  colnames(curves$alpha) <- colnames(curves$deviance) <- labels
   structure(list(
-    alpha = alpha, deviance = deviance, estimate = unname(fit$alpha), cutoff = sets$cutoff,
-    sets = sets_table(sets, labels), level = level
+    alpha = curves$alpha, deviance = curves$deviance, estimate = unname(fit$alpha),
+    cutoff = curves$cutoff, sets = sets_table(curves, labels), level = level
   ), class = "folti_profile")
 }
 
@@ -47,17 +43,20 @@ sets_table <- function(sets, labels) {
   list2DF(list(channel = channel, lower = ends[1, ], upper = ends[2, ]))
 }
 
-#' Orders over each channel's whole range, with more in its confidence set
+#' The deviance over each channel's whole range, with more orders in its confidence set
 #'
-#' @param fit A checked fit.
-#' @param sets A result of `confidence_sets()`.
-#' @return A matrix with a sorted column for each channel.
+#' @param fit,problem,level As in `confidence_sets()`.
+#' @return Its result, with `alpha` and `deviance`: a column for each channel, sorted by order.
 #' @noRd
-profile_orders <- function(fit, sets) {
+profile_curves <- function(fit, problem, level) {
+  sets <- confidence_sets(fit, problem, level)
   range <- fit$settings$range
   even <- outer(0:100 / 100, range[, 2] - range[, 1]) + rep(range[, 1], each = 101)
   alpha <- rbind(even, covering_orders(sets), unname(fit$alpha))
-  matrix(alpha[order(col(alpha), alpha)], nrow(alpha))
+  alpha <- matrix(alpha[order(col(alpha), alpha)], nrow(alpha))
+  loss <- profile_loss(problem, rbind(sets$best, alpha))
+  deviance <- as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE]
+  c(sets, list(alpha = alpha, deviance = deviance))
 }
 
 #' @rdname profile.folti_fit
@@ -120,10 +119,9 @@ draw_profile <- function(profile, channels) {
 #' @noRd
 draw_models <- function(fit, count) {
   problem <- profile_problem(fit, shrunk = TRUE)
-  sets <- confidence_sets(fit, problem, 0.999)
-  nodes <- profile_orders(fit, sets)
-  loss <- profile_loss(problem, rbind(sets$best, nodes))
-  density <- exp(-pmax(as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE], 0) / 2)
+  curves <- profile_curves(fit, problem, 0.999)
+  nodes <- curves$alpha
+  density <- exp(-pmax(curves$deviance, 0) / 2)
   n <- ncol(nodes)
   alpha <- matrix(vapply(seq_len(n), function(i) {
     cells <- diff(nodes[, i])
@@ -134,7 +132,7 @@ draw_models <- function(fit, count) {
   pool <- which(pooled_channels(fit))
   alpha[, pool] <- alpha[, pool[1]]
 
-  regressions <- profile_coefficients(problem, rbind(sets$best, alpha), full = TRUE)
+  regressions <- profile_coefficients(problem, rbind(curves$best, alpha), full = TRUE)
   size <- nrow(regressions$coefficients)
   noise <- standard_noise(size * count, n) %*% t(noise_root(fit))
   coefficients <- regressions$coefficients[, -1, , drop = FALSE]

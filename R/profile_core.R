@@ -4,7 +4,7 @@
 #'
 #' @param fit A checked fit.
 #' @param shrunk Flag: keep the fit's shrinkage? Otherwise only dependent channels are held.
-#' @return A list that also has `shrunk`, `threads`, and the residual `degrees` of freedom.
+#' @return A list that also has `threads` and the residual `degrees` of freedom.
 #' @noRd
 profile_problem <- function(fit, shrunk = needs_shrinkage(fit)) {
   channels <- fit$channels
@@ -14,7 +14,7 @@ profile_problem <- function(fit, shrunk = needs_shrinkage(fit)) {
     moments = fit$moments, lags = fit$lags, ridge = fit$settings$ridge,
     shrinkage = if (shrunk) fit$shrinkage else if (fit$settings$ridge == 0) fit$least_shrinkage,
     degrees = pmax(channels$equations - if (shrunk) channels$parameters else unshrunk, 1),
-    shrunk = shrunk, threads = check_threads(fit$control$threads)
+    threads = check_threads(fit$control$threads)
   )
 }
 

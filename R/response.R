@@ -57,9 +57,9 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
     sample <- do.call(cbind, lapply(draw_models(model, draws), function(system) {
       as.vector(unless_refused(respond(system)))
     }))
-    limits <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
-    result$lower <- replace(result$response, TRUE, limits[, 1])
-    result$upper <- replace(result$response, TRUE, limits[, 2])
+    ends <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
+    result$lower <- replace(result$response, TRUE, ends[, 1])
+    result$upper <- replace(result$response, TRUE, ends[, 2])
   }
   structure(c(result, list(shock = shock, level = level)), class = "folti_response")
 }
@@ -152,7 +152,7 @@ print.folti_response <- function(x, ...) {
   )
   print_steps(
     x$response,
-    paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response))), 0
+    paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response)))
   )
   invisible(x)
 }
@@ -161,13 +161,12 @@ print.folti_response <- function(x, ...) {
 #'
 #' @param values Array of channel by channel or shock by step.
 #' @param labels Character vector that names the pairs.
-#' @param first Whole number, the first step's number.
 #' @noRd
-print_steps <- function(values, labels, first) {
+print_steps <- function(values, labels) {
   count <- dim(values)[3]
   steps <- unique(pmin(c(1, 2, 3, 6, 11, count), count))
   table <- matrix(format_value(values[, , steps]), ncol = length(steps))
-  colnames(table) <- steps - 1 + first
+  colnames(table) <- steps - 1
   print_rows(table, labels, 16)
 }
 

@@ -4,12 +4,16 @@
 #' row's influence on the parameter, over the plain mean.
 #'
 #' @param fit A checked fit.
-#' @param problem A result of `profile_problem()`.
+#' @param robust The user's flag. Without it every ratio is 1.
 #' @return A `(1 + k) x n` matrix: each channel's order, then its coefficients.
 #' @noRd
-robust_ratios <- function(fit, problem) {
+variance_ratios <- function(fit, robust) {
+  free <- free_coefficients(fit, coupled = !needs_shrinkage(fit))
+  ratios <- matrix(1, 1 + nrow(free), ncol(free))
+  if (!check_flag(robust, "robust")) {
+    return(ratios)
+  }
   data <- model_data(fit)
-  n <- length(fit$alpha)
   errors <- do.call(rbind, one_step(fit))
   # The slope of the one-step errors in the orders.
   nudged <- fit
@@ -20,8 +24,6 @@ robust_ratios <- function(fit, problem) {
   )
   root <- sqrt(fit$settings$forget^(nrow(errors) - seq_len(nrow(errors))))
   first <- sequence(fit$rows) - 1
-  free <- free_coefficients(fit, coupled = !problem$shrunk)
-  ratios <- matrix(1, 1 + nrow(free), n)
   design <- NULL
   for (i in which(fit$sigma > 0)) {
     start <- max(fit$settings$first_equation, 1 + fit$channels$first_dropped[i])

@@ -54,11 +54,12 @@ as_trials <- function(x, arg = "x", names = NULL, n = NULL) {
     return(list(as_series(x, arg, names, n)))
   }
   trials <- vector("list", length(parts))
+  selected <- !is.null(names)
   for (k in seq_along(parts)) {
-    trials[[k]] <- as_series(parts[[k]], paste0(arg, "[[", k, "]]"), names, n)
-    if (k > 1 && is.null(wanted)) check_same_channels(trials[[k]], parts[[k]], arg, k)
-    if (k == 1) wanted <- names
-    check_same_step(trials[[k]], trials[[1]], paste0(arg, "[[", k, "]]"))
+    part <- paste0(arg, "[[", k, "]]")
+    trials[[k]] <- as_series(parts[[k]], part, names, n)
+    if (k > 1 && !selected) check_same_channels(trials[[k]], parts[[k]], part)
+    check_same_step(trials[[k]], trials[[1]], part)
     names <- names %||% trials[[1]]$names
     n <- n %||% ncol(trials[[1]]$values)
   }
@@ -69,13 +70,12 @@ as_trials <- function(x, arg = "x", names = NULL, n = NULL) {
 #'
 #' @param series The trial's result from `as_series()`.
 #' @param given The user's trial.
-#' @param arg String, the argument's name.
-#' @param k Whole number, the trial's position.
+#' @param arg String that names the trial.
 #' @noRd
-check_same_channels <- function(series, given, arg, k) {
+check_same_channels <- function(series, given, arg) {
   if (length(series$frame$columns) + length(series$frame$carried) < NCOL(given)) {
     abort(
-      "channel", "`", arg, "[[", k, "]]` has columns that the first lacks: ",
+      "channel", "`", arg, "` has columns that the first lacks: ",
       enumerate(setdiff(colnames(given), series$names)), ". Give all the same channels."
     )
   }

@@ -18,7 +18,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
   level <- check_level(level)
-  found <- uncertainty(fit, level, check_flag(robust, "robust"), orders_only = TRUE)
+  ratios <- variance_ratios(fit, robust)
+  found <- uncertainty(fit, level, ratios, orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
   structure(list(
     heading = fit_heading(fit),
@@ -29,7 +30,7 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
       weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
-    coupling = fogs_test_coupling(fit, robust = robust),
+    coupling = coupling_tests(fit, ratios, "BH"),
     stability = if (length(fit$alpha) <= 128) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },

@@ -94,7 +94,7 @@ recording_windows <- function(recording, shape, control, channels, read) {
   }
   series <- as_series(x, recording$arg, if (is.character(channels)) channels)
   if (!is.null(channels)) {
-    wanted <- check_channels(channels, series$names %||% paste0("x", seq_len(ncol(series$values))))
+    wanted <- check_channels(channels, names_or_numbers(series$names, ncol(series$values)))
     series$values <- .subset(series$values, seq_len(nrow(series$values)), wanted, drop = FALSE)
     series["names"] <- list(series$names[wanted])
   }

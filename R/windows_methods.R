@@ -110,7 +110,7 @@ plot_window_errors <- function(x, single) {
 #' @param x A result of `fogs_windows()`.
 #' @return A character vector.
 #' @noRd
-window_labels <- function(x) colnames(x$alpha) %||% paste0("x", seq_len(ncol(x$alpha)))
+window_labels <- function(x) names_or_numbers(colnames(x$alpha), ncol(x$alpha))
 
 #' Check windowed fits on entry
 #'

@@ -82,7 +82,7 @@ void absorb_by_qr(const Pass& pass, const Job& job, Accumulator& after) {
         columns.topRows(width) = project_out(shared.topRows(top + rows), stack.topRows(top + rows));
         const auto rest = stack.topRows(top + rows + bottom);
         Matrix gram = Matrix::Zero(own, own);
-        add_gram(rest, gram, 0, own);
+        add_gram(rest, gram, own);
         const bool resolved = top + rows > design.height() + own &&
                               factorise_rest(gram, gram.diagonal(), design, *after.basis);
         columns.bottomRows(own) = resolved ? gram : orthogonalise(stack.topRows(rest.rows()));

@@ -13,9 +13,7 @@ void add_products(const Source& block, Matrix& gram, Workers& workers) {
   workers.for_each(parts, work, [&](Index part) {
     for (Index from = 0; from < block.rows; from += kTile) {
       const Source tile(block.data + from, std::min(kTile, block.rows - from), n, block.stride);
-      for (Index col = kGramStrip * part; col < n; col += kGramStrip * parts) {
-        add_gram(tile, gram, col, std::min(col + kGramStrip, n));
-      }
+      add_gram(tile, gram, n, part, parts);
     }
   });
 }

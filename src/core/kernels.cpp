@@ -97,9 +97,10 @@ void add_cross(const Source& a, const Source& b, const Target& c) {
   selected().load()->cross(a, b, c);
 }
 
-void add_gram(const Source& a, const Target& c, Index first, Index last) {
-  for (Index col = first; col < last; col += kGramStrip) {
-    const Index width = std::min(kGramStrip, last - col);
+void add_gram(const Source& a, const Target& c, Index cols, Index part, Index parts) {
+  constexpr Index kStrip = 6;
+  for (Index col = kStrip * part; col < cols; col += kStrip * parts) {
+    const Index width = std::min(kStrip, cols - col);
     add_cross({a.data, a.rows, col + width, a.stride},
               {a.data + col * a.stride, a.rows, width, a.stride},
               {c.data + col * c.stride, col + width, width, c.stride});

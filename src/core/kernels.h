@@ -39,9 +39,9 @@ void add_outer(const Source& a, const Source& b, const Target& c);
 // c += a' b. Each element is summed in an order that does not depend on the shapes.
 void add_cross(const Source& a, const Source& b, const Target& c);
 
-// Columns [first, last) of c += a' a, down to the diagonal at least, in strips of this width.
-constexpr Index kGramStrip = 6;
-void add_gram(const Source& a, const Target& c, Index first, Index last);
+// The first `cols` columns of c += a' a, down to the diagonal at least. Threads share the work by
+// each taking one `part` of `parts`, which changes no number.
+void add_gram(const Source& a, const Target& c, Index cols, Index part = 0, Index parts = 1);
 
 // For each column of `steps` in turn: sums += column - loss * sums, and the column receives the
 // sums as they were before.

@@ -98,9 +98,7 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
         const Index rows = std::min(kTile, span.end - begin);
         const auto tile = shared.topLeftCorner(rows, width);
         weight += reader.read_shared(piece, span, begin, shared.topLeftCorner(rows, width));
-        for (Index col = kGramStrip * job.part; col < regressors; col += kGramStrip * job.parts) {
-          add_gram(tile, gram, col, std::min(col + kGramStrip, regressors));
-        }
+        add_gram(tile, gram, regressors, job.part, job.parts);
         add_cross(tile, tile.rightCols(extras), extra_sums);
         for (Index k = 0; k < members; ++k) {
           const Index i = job.channels[k];
@@ -110,7 +108,7 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
           }
           reader.read_own(i, &after.pasts(0, i), columns.topRows(rows));
           add_cross(tile, columns.topRows(rows), cross_sums.middleCols(k * own, own));
-          add_gram(columns.topRows(rows), after.moments.columns(i).bottomRows(own), 0, own);
+          add_gram(columns.topRows(rows), after.moments.columns(i).bottomRows(own), own);
         }
       }
       if (extras > 0) {
@@ -140,7 +138,7 @@ bool factorise(Matrix& gram, const Vector& squares, Index strict) {
 bool factorise_shared(const Moments& before, Index group, Moments& moments) {
   Matrix gram = moments.triangle(group);
   gram.diagonal().tail(moments.design.extras()) *= 1 + kJitter;
-  if (before.count.maxCoeff() > 0) add_gram(before.triangle(group), gram, 0, gram.cols());
+  if (before.count.maxCoeff() > 0) add_gram(before.triangle(group), gram, gram.cols());
   const bool resolved = factorise(gram, gram.diagonal(), moments.design.regressors());
   moments.triangle(group) = gram;
   return resolved;
