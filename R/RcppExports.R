@@ -33,6 +33,10 @@ core_one_step <- function(fields, values, inputs, predictions, threads) {
     .Call(`_fogs_core_one_step`, fields, values, inputs, predictions, threads)
 }
 
+core_offset <- function(fit, values, inputs, threads) {
+    .Call(`_fogs_core_offset`, fit, values, inputs, threads)
+}
+
 core_forecast <- function(fields, values, inputs, future, threads) {
     .Call(`_fogs_core_forecast`, fields, values, inputs, future, threads)
 }

@@ -23,7 +23,7 @@ folti_autocovariance <- function(model, lag.max = 30) {
   by_lag <- function(values) array(values, c(n, n, last + 1), list(labels, labels, NULL))
   covariance <- unless_failed(core_autocovariance(model, noise_root(model), last, FALSE))
   data <- if (!is.null(fit_data(model))) {
-    by_lag(sample_autocovariance(lapply(fit_data(model), `[[`, "values"), last))
+    by_lag(sample_autocovariance(aligned_values(model), last))
   }
   structure(list(covariance = by_lag(covariance), data = data), class = "folti_autocovariance")
 }

@@ -43,11 +43,13 @@ simulate_statistic <- function(model, fit, replicates, statistic, size = 1) {
   replicates <- check_count(replicates, "replicates", 1, limits$replicates)
   check_limit(as.double(replicates) * size, "values", "values", "Lower `replicates`.")
   data <- model_data(fit)
-  outlines <- lapply(data$data, function(series) {
+  outlines <- lapply(seq_along(data$data), function(trial) {
+    series <- data$data[[trial]]
     values <- series$values
+    mean <- trial_model(model, model[["offsets"]], trial)$mean
     first <- vapply(seq_len(ncol(values)), function(j) stats::na.omit(column_of(values, j))[1], 0)
     list(
-      x0 = ifelse(is.na(first), model$mean, first), steps = nrow(values) - 1,
+      mean = mean, x0 = ifelse(is.na(first), mean, first), steps = nrow(values) - 1,
       missing = which(is.na(values)), names = series$names
     )
   })
@@ -72,7 +74,8 @@ simulate_replicate <- function(number, plan) {
   fit <- unless_refused({
     trials <- Map(function(outline, inputs) {
       if (!is.null(inputs)) inputs <- bridged(inputs)
-      values <- simulate_model(plan$model, outline$steps, outline$x0, xreg = inputs)
+      model <- replace(plan$model, "mean", list(outline$mean))
+      values <- simulate_model(model, outline$steps, outline$x0, xreg = inputs)
       values[outline$missing] <- NA
       list(
         values = values, names = outline$names,

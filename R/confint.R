@@ -19,6 +19,10 @@
 #' posterior intervals under the shrinkage. And a `shrink = Inf` that you set yourself is taken to
 #' mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 #'
+#' In the same way they leave out the equations in which a missing value was held: see "Awkward
+#' data" in [fogs_fit()]. Where trials have their own offsets, the orders' intervals are too narrow,
+#' most of all for many short trials that begin mid-process.
+#'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
 #' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these; or names or positions in
 #'   [coef.folti()]. The default is all.

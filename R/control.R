@@ -40,6 +40,10 @@
 #'   fit is plain least squares, with no mean and no automatic shrinkage.
 #' @param forget Number from 0.5 to 1. An equation `k` rows before the last has the weight
 #'   `forget^k`, so that the fit follows a drifting system over about `1 / (1 - forget)` rows.
+#' @param gaps What other channels do after a missing value: `"hold"` takes the last known value in
+#'   its place, and `"drop"` leaves the equation out. See "Awkward data" in [fogs_fit()].
+#' @param offsets Flag, or `"auto"` to let the data decide: does each of several trials have a mean
+#'   of its own? This needs `include_mean`.
 #' @param threads Whole number, or `NULL` for the option `fogs.threads`, itself 2 by default.
 #' @return A list of the checked arguments.
 #' @examples
@@ -55,12 +59,17 @@ fogs_control <- function(preset = c("default", "paper"), ...,
                          lag_type = c("all", "own"), max_lags = NULL, input_lag = 1,
                          estimate = c("min", "mean"),
                          prior = include_mean || identical(shrink, "auto"),
-                         forget = 1, threads = NULL) {
+                         forget = 1, gaps = c("hold", "drop"), offsets = "auto",
+                         threads = NULL) {
   check_dots_empty(...)
   preset <- check_choice(preset, "preset", c("default", "paper"))
   if (is.array(grid)) dim(grid) <- NULL
   if (!is.null(grid)) check_numbers(grid, "grid", 2, limits$grid, NULL, whole = TRUE)
   if (!is.null(threads)) check_threads(threads)
+  if (isTRUE(offsets) && isFALSE(include_mean)) {
+    abort("argument", "`offsets = TRUE` gives each trial a mean. Set `include_mean = TRUE` too.")
+  }
+  check_offsets <- if (is.character(offsets)) check_auto else check_flag
   list(
     preset = preset,
     range = check_range(range),
@@ -77,6 +86,8 @@ fogs_control <- function(preset = c("default", "paper"), ...,
     estimate = check_choice(estimate, "estimate", c("min", "mean")),
     prior = check_flag(prior, "prior"),
     forget = check_numbers(forget, "forget", 0.5, 1),
+    gaps = check_choice(gaps, "gaps", c("hold", "drop")),
+    offsets = check_offsets(offsets, "offsets"),
     threads = threads
   )
 }
@@ -163,8 +174,10 @@ core_settings <- function(control, n, names, inputs, rows) {
   unknown_start <- max(lags, if (inputs > 0) control$input_lag, if (length(rows) > 1) 2)
   c(control$baseline, order_search(control, n, names), list(
     channels = n, inputs = inputs, lags = lags, reach = lags, own_lags = own_lags,
+    complete = if (control$gaps == "hold") 0 else if (own_lags) 1 else lags,
     input_lag = control$input_lag, include_mean = control$include_mean,
     first_equation = if (control$include_mean) unknown_start else 1,
+    offsets = control$include_mean && length(rows) > 1 && as.logical(control$offsets),
     forget = control$forget, commensurate = control$commensurate,
     average = control$estimate == "mean", choose_lags = control$lags == "auto",
     prior = control$prior, ridge = control$ridge,

@@ -53,7 +53,8 @@ failure_message <- function(failure, trials, arg) {
     rows = paste0(
       "`", arg, "` has too few rows: ", channel, " needs at least ", failure$row - 1,
       " complete equations for these settings. Give more rows, or fit fewer channels, lags or ",
-      "inputs; with more channels than rows, keep `shrink = \"auto\"`."
+      "inputs; with more channels than rows, keep `shrink = \"auto\"`, and with many missing ",
+      "values, `gaps = \"hold\"`."
     ),
     empty = paste0("`", arg, "` has no two successive values in ", channel, ". Leave it out."),
     inputs = paste0(

@@ -31,9 +31,19 @@
 #' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
 #'   previous values is missing; a missing input costs all channels the equation. Other channels
 #'   see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
-#'   it is short or the channel smooth, and otherwise by way of the channel's mean so far. So no
-#'   equation looks ahead. Past about 10% missing, a channel's held values weaken its couplings,
-#'   and channels like it can seem to take them over.
+#'   the channel is smooth, and otherwise by way of the channel's mean so far. So no equation looks
+#'   ahead. With a fifth of its values missing at random, a rough channel's order is up to about
+#'   0.03 too low, and its interval does not allow for that.
+#' * **Couplings across gaps.** Held values keep the rows of wide data and suit prediction, but they
+#'   weaken the missing channel's couplings, and channels like it take them over. `gaps = "drop"`
+#'   has no such bias: it uses only the equations whose regressors were all observed. Intervals and
+#'   tests use those equations by themselves, if there are at least five for each regressor and the
+#'   fit is not a stream's. [summary()] says which equations it used.
+#' * **Trials with their own offsets**, such as EEG epochs. Under one mean the offsets would pass
+#'   for memory. So where some channel gains more from it than chance explains, each trial gets a
+#'   mean of its own, `mean + offsets[trial, ]`. The fit allows for the error of those means, by
+#'   iterating: centring each trial yourself does not, and biases the orders of short trials. A
+#'   trial in `newdata` then gets its offset from all its rows.
 #' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.
 #' * **Dependent channels**, such as copies or an average reference, have many equivalent
 #'   couplings. The fit takes the smallest, and `print` names the channels.
@@ -45,7 +55,8 @@
 #' @param preset `"default"` or `"paper"`.
 #' @param ... Settings, by name: see [fogs_control()] for `range`, `grid`, `include_mean`, `shrink`,
 #'   `ridge`, `alpha`, `commensurate`, `lags`, `lag_type`, `max_lags`, `input_lag`, `estimate`,
-#'   `prior`, `forget` and `threads`. `update()` fits the same data again with these changed.
+#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` fits the same data again with
+#'   these changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
 #'   list of them for trials.
 #' @param object A fit.
@@ -56,6 +67,7 @@
 #'   |---|---|
 #'   | `shrink`, `lags` | The amount of shrinkage and the number of lags in use |
 #'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
+#'   | `offsets` | Each trial's mean less `mean`, a row for each; `NULL` if they share one |
 #'   | `channels` | A list of vectors with a value for each channel |
 #'   | `control` | The result of [fogs_control()] |
 #'
@@ -114,7 +126,8 @@ fit_series <- function(x, xreg, control) {
 #' @param trials List of series.
 #' @param inputs List of a matrix for each trial, or `NULL`.
 #' @param control As in `fit_series()`.
-#' @param like The settings of a fit whose lost equations this one must lose too, or `NULL`.
+#' @param like The settings of a fit whose lost equations and choice of offsets this one must
+#'   share, or `NULL`.
 #' @return A fit.
 #' @noRd
 fit_trials <- function(trials, inputs, control, like = NULL) {
@@ -122,8 +135,10 @@ fit_trials <- function(trials, inputs, control, like = NULL) {
   rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
   names <- trials[[1]]$names
   settings <- core_settings(control, ncol(values[[1]]), names, ncol(inputs[[1]]) %||% 0L, rows)
-  settings$first_equation <- max(settings$first_equation, like$first_equation)
-  settings$reach <- max(settings$reach, like$reach)
+  if (!is.null(like)) {
+    settings[row_settings] <- strictest(list(settings, like), row_settings)
+    settings$offsets <- like$offsets
+  }
   threads <- check_threads(control$threads)
   result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
   result <- unless_failed(result, trials)
@@ -134,20 +149,35 @@ fit_trials <- function(trials, inputs, control, like = NULL) {
     fit$control <- control
     return(seal(fit, fit_fields))
   }
+  settings$offsets <- !is.null(result[["offsets"]])
   new_fit(
     result, control, settings, names, colnames(inputs[[1]]),
     list(rows = rows, data = trials, inputs = inputs, stream = NULL)
   )
 }
 
+# The settings that decide which equations a fit loses.
+row_settings <- c("first_equation", "reach", "complete")
+
+#' The largest of each of some settings
+#'
+#' @param settings List of results of `core_settings()`.
+#' @param fields Character vector.
+#' @return A named list of numbers.
+#' @noRd
+strictest <- function(settings, fields) {
+  sapply(fields, function(field) max(vapply(settings, `[[`, 0, field)), simplify = FALSE)
+}
+
 fit_fields <- c(
   "rows", "data", "inputs", "stream", "method", "control", "settings", "shrink", "lags", "nobs",
-  "channels", "moments", "shrinkage", "least_shrinkage"
+  "channels", "moments", "shrinkage", "least_shrinkage", "offsets", "offset_prior"
 )
 
 #' Build a fit from the core's result
 #'
-#' @param result List of `solution`, `cor`, `moments` and `missing`.
+#' @param result List of `solution`, `cor`, `moments` and `missing`, and perhaps `offsets` and
+#'   `offset_prior`.
 #' @param control,settings Results of `fogs_control()` and `core_settings()`.
 #' @param names,input_names Character vectors, or `NULL`.
 #' @param source List of `rows`, `data`, `inputs` and `stream`.
@@ -173,6 +203,8 @@ new_fit <- function(result, control, settings, names, input_names, source) {
       constant = found$constant, dependent = found$dependent, rival = found$rival,
       rival_deviance = found$rival_deviance
     ),
+    offsets = if (settings$offsets) structure(t(result$offsets), dimnames = list(NULL, names)),
+    offset_prior = result[["offset_prior"]],
     moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage
   ))
   fit <- seal(fit, fit_fields)

@@ -2,7 +2,8 @@
 #'
 #' Each row is predicted from the rows before it, with the full memory from the first row of the
 #' data. So `newdata` is a whole trajectory: to judge a fit on later rows, give it all the rows and
-#' keep the later ones.
+#' keep the later ones. Only a fit whose trials have their own `offsets` looks ahead, for one number
+#' in each channel: the offset of a new trial.
 #'
 #' The first row is `NA`. So is a channel's prediction where one of its own `lags` previous values
 #' or a needed input is missing. Other missing values are filled as [fogs_fit()] describes, and a
@@ -50,14 +51,34 @@ restored_one_step <- function(object, newdata, newxreg, predictions) {
 #'
 #' @param model A checked model or fit.
 #' @param predictions Flag: predictions, or errors?
-#' @param data List of `data` and `inputs`, as from `model_data()`. The default is the fit's own.
+#' @param data A result of `model_data()`. The default is the fit's own.
 #' @return A list with a matrix for each trial, shaped like its `values`.
 #' @noRd
 one_step <- function(model, predictions = FALSE, data = model_data(model)) {
   threads <- check_threads(model$control$threads)
   over_trials(data$data, "newdata", function(series, trial) {
-    core_one_step(model, series$values, data$inputs[[trial]], predictions, threads)
+    own <- trial_model(model, data$offsets, trial)
+    core_one_step(own, series$values, data$inputs[[trial]], predictions, threads)
   })
+}
+
+#' A fit's errors in the equations that it used
+#'
+#' @param fit A checked fit with data.
+#' @return As `one_step()`, with `NA` for every other equation.
+#' @noRd
+equation_errors <- function(fit) {
+  Map(function(errors, series) {
+    rows <- nrow(errors)
+    lost <- seq_len(min(fit$settings$first_equation, rows))
+    if (fit$settings$complete > 0) {
+      gaps <- which(is.na(rowSums(series$values)))
+      lost <- c(lost, outer(gaps, seq_len(fit$settings$complete), "+"))
+    }
+    errors[lost[lost <= rows], ] <- NA
+    errors[min(2, rows), fit$channels$first_dropped] <- NA
+    errors
+  }, one_step(fit), fit$data)
 }
 
 #' Check the first argument of a method for models and fits
@@ -75,7 +96,8 @@ check_object <- function(object, arg = "object") {
 #' @param model A checked model or fit.
 #' @param newdata,xreg The user's values; with no `newdata`, the fit's own data is taken.
 #' @param arg String, the name of the argument that held `xreg`.
-#' @return A list of `data` (series with the model's channels) and `inputs` (matrices, or `NULL`).
+#' @return A list of `data` (series with the model's channels), `inputs` (matrices, or `NULL`) and
+#'   `offsets` (a row for each trial, or `NULL`).
 #' @noRd
 model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
   if (is.null(newdata)) {
@@ -86,11 +108,11 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
       )
     }
     if (!is.null(xreg)) abort("inputs", "`", arg, "` belongs to `newdata`. Give both, or neither.")
-    return(model[c("data", "inputs")])
+    return(model[c("data", "inputs", "offsets")])
   }
   trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha))
   check_same_step(trials[[1]], fit_data(model)[[1]], "newdata")
   check_input_presence(xreg, model, arg)
   inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
-  list(data = trials, inputs = inputs)
+  list(data = trials, inputs = inputs, offsets = new_offsets(model, trials, inputs))
 }

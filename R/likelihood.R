@@ -72,17 +72,19 @@ anova.folti_fit <- function(object, ...) {
   if (!all(vapply(fits[-1], function(fit) identical(values(fit), first), NA))) {
     abort("data", "anova() compares fits of the same data. Make the others with update().")
   }
-  like <- lapply(c(first_equation = "first_equation", reach = "reach"), function(field) {
-    max(vapply(fits, function(fit) fit$settings[[field]], 0))
+  like <- strictest(lapply(fits, function(fit) complete_fit(fit)$settings), row_settings)
+  own_means <- any(vapply(fits, function(fit) fit$settings$offsets, NA))
+  refits <- lapply(fits, function(fit) {
+    offsets <- own_means && fit$control$include_mean && !isFALSE(fit$control$offsets)
+    plain_refit(fit, like = c(like, offsets = offsets))
   })
-  refits <- lapply(fits, plain_refit, like = like)
   if (length(unique(lapply(refits, function(fit) fit$channels$equations))) > 1) {
     abort(
       "data", "These fits cannot use the same equations: their inputs have missing values, or ",
       "`forget` differs. Fill in the inputs, or test them with confint(fit, \"B\")."
     )
   }
-  if (length(fits) == 1) refits <- c(list(plain_refit(fits[[1]], shrink = Inf)), refits)
+  if (length(fits) == 1) refits <- c(list(plain_refit(refits[[1]], shrink = Inf)), refits)
   likelihoods <- lapply(refits, function(fit) gaussian_likelihood(fit, fit$channels$equations))
   parameters <- vapply(likelihoods, attr, 0, "df")
   # Terms for the start come and go with the data; they are no part of the hypothesis.
@@ -118,22 +120,4 @@ describe_terms <- function(fit) {
     counted(fit$lags, if (fit$settings$own_lags) "own lag" else "lag"),
     if (fit$shrink == Inf) "no coupling", if (!is.null(fit$B)) counted(ncol(fit$B), "input")
   ))
-}
-
-#' Fit again by plain least squares
-#'
-#' @param fit A checked fit with data.
-#' @param ... Changes to its settings.
-#' @param like As in `fit_trials()`.
-#' @return A FO-GS fit without prior, grid, or shrinkage that it can do without.
-#' @noRd
-plain_refit <- function(fit, ..., like = fit$settings) {
-  data <- model_data(fit)
-  control <- change_control(
-    fit$control,
-    shrink = if (needs_shrinkage(fit)) fit$shrink else 0, lags = fit$lags, grid = NULL,
-    estimate = "min", prior = FALSE
-  )
-  control$baseline <- NULL
-  fit_trials(data$data, data$inputs, change_control(control, ...), like)
 }

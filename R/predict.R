@@ -103,7 +103,8 @@ forecast_series <- function(model, steps, newdata, newxreg, threads) {
   last <- length(data$data)
   series <- data$data[[last]]
   series$names <- names(model$alpha) %||% series$names
-  result <- core_forecast(model, series$values, data$inputs[[last]], future, threads)
+  own <- trial_model(model, data$offsets, last)
+  result <- core_forecast(own, series$values, data$inputs[[last]], future, threads)
   list(pred = unless_forecast_failed(result, series), series = series)
 }
 

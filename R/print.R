@@ -92,6 +92,7 @@ choice_notes <- function(fit) {
       )
     },
     if (fit$settings$forget < 1) paste0("Forgetting factor: ", fit$settings$forget, "."),
+    if (fit$settings$offsets) "Each trial has a mean of its own; see $offsets.",
     channel_note(fit, channels$start_up, "Start-up level estimated"),
     channel_note(fit, channels$first_dropped, "First equation left out"),
     if (missing > 0) {

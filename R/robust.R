@@ -13,21 +13,20 @@ variance_ratios <- function(fit, robust) {
   if (!check_flag(robust, "robust")) {
     return(ratios)
   }
+  fit <- complete_fit(fit)
   data <- model_data(fit)
-  errors <- do.call(rbind, one_step(fit))
+  errors <- do.call(rbind, equation_errors(fit))
   # The slope of the one-step errors in the orders.
   nudged <- fit
   nudged$alpha <- fit$alpha - 1e-5
   slopes <- errors - do.call(rbind, one_step(nudged))
   regressors <- do.call(
-    rbind, Map(lagged_regressors, data$data, data$inputs %||% list(NULL), list(fit))
+    rbind, Map(lagged_regressors, aligned_values(fit), data$inputs %||% list(NULL), list(fit))
   )
   root <- sqrt(fit$settings$forget^(nrow(errors) - seq_len(nrow(errors))))
-  first <- sequence(fit$rows) - 1
   design <- NULL
   for (i in which(fit$sigma > 0)) {
-    start <- max(fit$settings$first_equation, 1 + fit$channels$first_dropped[i])
-    rows <- which(!is.na(errors[, i]) & first >= start)
+    rows <- which(!is.na(errors[, i]))
     if (!identical(design$key, list(rows, free[, i]))) {
       columns <- cbind(regressors[rows, free[, i], drop = FALSE], if (fit$settings$include_mean) 1)
       design <- c(row_influences(root[rows] * columns), list(key = list(rows, free[, i])))
@@ -43,17 +42,16 @@ variance_ratios <- function(fit, robust) {
 
 #' The regressors of each row's equation
 #'
-#' @param series A series.
+#' @param values Double matrix, a trial's values.
 #' @param inputs Its matrix of inputs, or `NULL`.
 #' @param model A checked model.
 #' @return A complete matrix: the lags of all centred channels, then the delayed inputs.
 #' @noRd
-lagged_regressors <- function(series, inputs, model) {
+lagged_regressors <- function(values, inputs, model) {
   lagged <- function(values, lag) {
     rbind(matrix(0, lag, ncol(values)), bridged(values))[seq_len(nrow(values)), , drop = FALSE]
   }
-  centred <- matrix(series$values, nrow(series$values)) -
-    rep(model$mean, each = nrow(series$values))
+  centred <- matrix(values, nrow(values)) - rep(model$mean, each = nrow(values))
   do.call(cbind, c(
     lapply(seq_len(lag_count(model)), lagged, values = centred),
     if (!is.null(inputs)) list(lagged(inputs, model$input_lag))

@@ -25,8 +25,7 @@
 #' @section Trials:
 #' A list of series, or an array of time by channel by trial, holds trials of one system. Their
 #' channels are matched by name where they have names, and they need the same sampling rate.
-#' One system has one mean: if trials have their own offsets, as EEG epochs may, subtract those
-#' first, or the offsets will pass for memory.
+#' They may have their own offsets: leave those in, and [fogs_fit()] estimates them.
 #'
 #' @section Very wide data:
 #' A table with more than three times as many columns as rows is taken to have time across, and

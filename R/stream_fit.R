@@ -15,6 +15,7 @@ fit_stream <- function(stream, ..., xreg = NULL, control = stream$control) {
   settings <- core_settings(control, stream$channels, names, stream$settings$inputs, Inf)
   fixed <- c("include_mean", "lags", "own_lags", "input_lag", "forget")
   changed <- fixed[!mapply(identical, settings[fixed], stream$settings[fixed])]
+  if (control$gaps != stream$control$gaps) changed <- c(changed, "gaps")
   covered <- range(stream$settings$range)
   if (any(settings$range < covered[1] | settings$range > covered[2])) changed <- c(changed, "range")
   if (length(changed) > 0) {

@@ -18,25 +18,25 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
   level <- check_level(level)
-  ratios <- variance_ratios(fit, robust)
+  tested <- complete_fit(fit)
+  ratios <- variance_ratios(tested, robust)
   found <- uncertainty(fit, level, ratios, orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
   structure(list(
     heading = fit_heading(fit),
-    notes = c(structure_notes(fit), choice_notes(fit), caution_notes(fit)),
+    notes = c(structure_notes(fit), choice_notes(fit), caution_notes(fit, tested)),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
       upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
       weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
-    coupling = coupling_tests(fit, ratios, "BH"),
+    coupling = coupling_tests(tested, ratios, "BH"),
     stability = if (length(fit$alpha) <= 128) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
-    whiteness = if (!is.null(fit_data(fit))) fogs_test_whiteness(fit),
-    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit),
-    trials = length(fit$rows)
+    whiteness = if (!is.null(fit_data(fit))) fogs_test_whiteness(tested),
+    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit)
   ), class = "summary.folti_fit")
 }
 
@@ -66,8 +66,7 @@ print.summary.folti_fit <- function(x, ...) {
     say(
       if (white) "Residuals pass as white" else "Residuals are not white", " (p ",
       format_p(x$whiteness$p.value), ")",
-      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`",
-      if (!white && x$trials > 1) ", and see that the trials share one baseline", "."
+      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
     )
   }
   criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
@@ -78,15 +77,25 @@ print.summary.folti_fit <- function(x, ...) {
 #' Sentences on how to read a fit's intervals and tests
 #'
 #' @param fit A checked fit.
+#' @param tested Its `complete_fit()`.
 #' @return A character vector.
 #' @noRd
-caution_notes <- function(fit) {
-  sparse <- fit$channels$missing > 0.1 * sum(fit$rows) & length(fit$alpha) > 1
+caution_notes <- function(fit, tested) {
   c(
     if (fit$shrink > 0 && !needs_shrinkage(fit)) {
       "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
     },
-    channel_note(fit, sparse, "Over 10% missing, so their couplings may go to other channels")
+    if (holds_values(tested)) {
+      paste(
+        "Tests below rest on held values, so a missing channel's couplings may go to others.",
+        "Leave out the channels with most gaps, or start a stream with `gaps = \"drop\"`."
+      )
+    } else if (tested$nobs < fit$nobs) {
+      paste0(
+        "Sets, couplings and tests below use the ", format_count(tested$nobs), " equations with ",
+        "no held value. `gaps = \"drop\"` fits only those."
+      )
+    }
   )
 }
 

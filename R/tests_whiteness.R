@@ -3,7 +3,7 @@
 #' Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
 #' errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
 #' tests are too sure: fit again with more `lags`, or `lags = "auto"`. Like the other tests, it
-#' uses the regression without shrinkage.
+#' uses the regression without shrinkage or held values.
 #'
 #' @param fit A fit with data.
 #' @param lag.max Whole number above the fit's lags. `NULL` means 10 more, or fewer for short data.
@@ -15,31 +15,31 @@
 #' @export
 fogs_test_whiteness <- function(fit, lag.max = NULL) {
   name <- deparse1(substitute(fit), nlines = 1)
-  fit <- check_fit(fit)
+  fit <- complete_fit(check_fit(fit))
   if (fit$shrink > 0 && !needs_shrinkage(fit)) fit <- plain_refit(fit)
   n <- length(fit$alpha)
   last <- lag.max %||% (fit$lags + max(1, min(10, fit$nobs %/% 5)))
   last <- check_count(last, "lag.max", fit$lags + 1, limits$covariance_lag)
   check_limit(n^2 * (last + 1), "values", "values", "Lower `lag.max`.")
-  errors <- lapply(one_step(fit), function(values) {
-    values[seq_len(min(fit$settings$first_equation, nrow(values))), ] <- NA
-    values[min(2, nrow(values)), fit$channels$first_dropped] <- NA
-    values
-  })
+  errors <- equation_errors(fit)
+  # Offsets take up each trial's mean error, which lowers every autocorrelation by a known amount.
+  means <- if (fit$settings$offsets) length(errors) - 1 else 0
+  if (means > 0) errors <- lapply(errors, scale, scale = FALSE)
   covariance <- sample_autocovariance(errors, last)
   scale <- sqrt(covariance[seq(1, n^2, n + 1), 1])
   correlation <- array(covariance / as.vector(tcrossprod(scale)), c(n, n, last + 1))
   noise <- independent_noise(matrix(correlation[, , 1], n), fit$sigma > 0 & scale > 0)
   kept <- noise$channels
   whiten <- function(values) backsolve(noise$root, values, transpose = TRUE)
-  # Pairs of rows that lie a lag apart in the same trial.
-  pairs <- function(lag) sum(pmax(fit$rows - fit$settings$first_equation - lag, 0))
-  lags <- Filter(function(lag) pairs(lag) > 0 && length(kept) > 0, seq_len(last))
+  counts <- known_pairs(errors, last)
+  pairs <- function(lag) counts[lag + 1]
+  lags <- Filter(function(lag) pairs(lag) > 0.5 && length(kept) > 0, seq_len(last))
   statistic <- sum(vapply(lags, function(lag) {
-    sum(whiten(t(whiten(matrix(correlation[kept, kept, lag + 1], length(kept)))))^2) / pairs(lag)
+    white <- whiten(t(whiten(matrix(correlation[kept, kept, lag + 1], length(kept)))))
+    sum((white + diag(means * pairs(lag) / pairs(0)^2, length(kept)))^2) / pairs(lag)
   }, 0)) * pairs(0)^2
   others <- fit$settings$include_mean + fit$settings$inputs + fit$channels$start_up +
-    fit$channels$first_dropped
+    fit$channels$first_dropped + means
   degrees <- max(length(kept)^2 * length(lags) - sum((fit$channels$parameters - others)[kept]), 1)
   structure(list(
     statistic = c("X-squared" = statistic), parameter = c(df = round(degrees, 1)),
@@ -47,4 +47,18 @@ fogs_test_whiteness <- function(fit, lag.max = NULL) {
     method = paste("Portmanteau test of the residuals up to lag", last),
     alternative = "the residuals are correlated; fit more `lags`", data.name = name
   ), class = "htest")
+}
+
+#' How many known errors lie each lag apart in the same trial
+#'
+#' @param errors List of matrices with missing values.
+#' @param last Whole number, the last lag.
+#' @return A numeric vector from lag 0: the mean over all pairs of channels, and at lag 0 over all
+#'   channels.
+#' @noRd
+known_pairs <- function(errors, last) {
+  Reduce(`+`, lapply(errors, function(values) {
+    known <- matrix(1 - rowMeans(is.na(values)))
+    c(sum(known), core_lagged_products(known, last, check_threads())[-1])
+  }))
 }

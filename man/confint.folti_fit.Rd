@@ -49,6 +49,10 @@ without it. They keep their coverage, but need not be centred on a shrunk coupli
 it. There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
 posterior intervals under the shrinkage. And a \code{shrink = Inf} that you set yourself is taken to
 mean that there is no coupling. Under a forgetting factor, intervals are conservative.
+
+In the same way they leave out the equations in which a missing value was held: see "Awkward
+data" in \code{\link[=fogs_fit]{fogs_fit()}}. Where trials have their own offsets, the orders' intervals are too narrow,
+most of all for many short trials that begin mid-process.
 }
 
 \examples{

@@ -25,7 +25,8 @@ The predictions or errors, in the class and shape of the data.
 \description{
 Each row is predicted from the rows before it, with the full memory from the first row of the
 data. So \code{newdata} is a whole trajectory: to judge a fit on later rows, give it all the rows and
-keep the later ones.
+keep the later ones. Only a fit whose trials have their own \code{offsets} looks ahead, for one number
+in each channel: the offset of a new trial.
 }
 \details{
 The first row is \code{NA}. So is a channel's prediction where one of its own \code{lags} previous values

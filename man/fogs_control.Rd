@@ -21,6 +21,8 @@ fogs_control(
   estimate = c("min", "mean"),
   prior = include_mean || identical(shrink, "auto"),
   forget = 1,
+  gaps = c("hold", "drop"),
+  offsets = "auto",
   threads = NULL
 )
 }
@@ -67,6 +69,12 @@ fit is plain least squares, with no mean and no automatic shrinkage.}
 
 \item{forget}{Number from 0.5 to 1. An equation \code{k} rows before the last has the weight
 \code{forget^k}, so that the fit follows a drifting system over about \code{1 / (1 - forget)} rows.}
+
+\item{gaps}{What other channels do after a missing value: \code{"hold"} takes the last known value in
+its place, and \code{"drop"} leaves the equation out. See "Awkward data" in \code{\link[=fogs_fit]{fogs_fit()}}.}
+
+\item{offsets}{Flag, or \code{"auto"} to let the data decide: does each of several trials have a mean
+of its own? This needs \code{include_mean}.}
 
 \item{threads}{Whole number, or \code{NULL} for the option \code{fogs.threads}, itself 2 by default.}
 }

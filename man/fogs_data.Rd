@@ -36,8 +36,7 @@ An infinite value is an error.
 
 A list of series, or an array of time by channel by trial, holds trials of one system. Their
 channels are matched by name where they have names, and they need the same sampling rate.
-One system has one mean: if trials have their own offsets, as EEG epochs may, subtract those
-first, or the offsets will pass for memory.
+They may have their own offsets: leave those in, and \code{\link[=fogs_fit]{fogs_fit()}} estimates them.
 }
 
 \section{Very wide data}{

@@ -17,7 +17,8 @@ which the memory restarts, or a \code{\link[=fogs_stream]{fogs_stream()}}.}
 
 \item{...}{Settings, by name: see \code{\link[=fogs_control]{fogs_control()}} for \code{range}, \code{grid}, \code{include_mean}, \code{shrink},
 \code{ridge}, \code{alpha}, \code{commensurate}, \code{lags}, \code{lag_type}, \code{max_lags}, \code{input_lag}, \code{estimate},
-\code{prior}, \code{forget} and \code{threads}. \code{update()} fits the same data again with these changed.}
+\code{prior}, \code{forget}, \code{gaps}, \code{offsets} and \code{threads}. \code{update()} fits the same data again with
+these changed.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
@@ -30,6 +31,7 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
    Field \tab Meaning \cr
    \code{shrink}, \code{lags} \tab The amount of shrinkage and the number of lags in use \cr
    \code{nobs}, \code{rows} \tab The number of equations, and the rows of each trial \cr
+   \code{offsets} \tab Each trial's mean less \code{mean}, a row for each; \code{NULL} if they share one \cr
    \code{channels} \tab A list of vectors with a value for each channel \cr
    \code{control} \tab The result of \code{\link[=fogs_control]{fogs_control()}} \cr
 }
@@ -77,9 +79,19 @@ most 2,048) clearly better. From 400 rows for each regressor there is none.
 \item \strong{Missing values.} A channel loses an equation only where its own value or one of its \code{lags}
 previous values is missing; a missing input costs all channels the equation. Other channels
 see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
-it is short or the channel smooth, and otherwise by way of the channel's mean so far. So no
-equation looks ahead. Past about 10\% missing, a channel's held values weaken its couplings,
-and channels like it can seem to take them over.
+the channel is smooth, and otherwise by way of the channel's mean so far. So no equation looks
+ahead. With a fifth of its values missing at random, a rough channel's order is up to about
+0.03 too low, and its interval does not allow for that.
+\item \strong{Couplings across gaps.} Held values keep the rows of wide data and suit prediction, but they
+weaken the missing channel's couplings, and channels like it take them over. \code{gaps = "drop"}
+has no such bias: it uses only the equations whose regressors were all observed. Intervals and
+tests use those equations by themselves, if there are at least five for each regressor and the
+fit is not a stream's. \code{\link[=summary]{summary()}} says which equations it used.
+\item \strong{Trials with their own offsets}, such as EEG epochs. Under one mean the offsets would pass
+for memory. So where some channel gains more from it than chance explains, each trial gets a
+mean of its own, \code{mean + offsets[trial, ]}. The fit allows for the error of those means, by
+iterating: centring each trial yourself does not, and biases the orders of short trials. A
+trial in \code{newdata} then gets its offset from all its rows.
 \item \strong{Constant channels} get zero coefficients and zero noise. Their order means nothing.
 \item \strong{Dependent channels}, such as copies or an average reference, have many equivalent
 couplings. The fit takes the smallest, and \code{print} names the channels.

@@ -110,6 +110,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_offset
+SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads);
+RcppExport SEXP _fogs_core_offset(SEXP fitSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_offset(fit, values, inputs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_forecast
 SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads);
 RcppExport SEXP _fogs_core_forecast(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
@@ -337,6 +350,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
     {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 3},
     {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 5},
+    {"_fogs_core_offset", (DL_FUNC) &_fogs_core_offset, 4},
     {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 5},
     {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
     {"_fogs_core_coefficients", (DL_FUNC) &_fogs_core_coefficients, 2},

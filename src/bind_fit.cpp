@@ -1,6 +1,8 @@
 // Bindings for fits, streams, windows and predictions.
 #include "core/correlation.h"
 #include "core/forecast.h"
+#include "core/offset.h"
+#include "core/trials.h"
 #include "core/windows.h"
 #include "stored.h"
 
@@ -32,20 +34,20 @@ struct Stream {
         recording(rows_of(stream, accumulator.moments.design)) {}
 };
 
-Rcpp::List describe(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
-                    Workers& workers) {
+Fields describe(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
+                Workers& workers) {
   Vector missing = Vector::Zero(fit.solution.model.channels());
   for (const Piece& piece : pieces) {
     for (Index i = 0; i < missing.size(); ++i) {
       missing[i] += static_cast<double>(piece.recording->channels[i].missing());
     }
   }
-  return Fields()
-      .add("solution", to_r(fit.solution))
+  Fields fields;
+  fields.add("solution", to_r(fit.solution))
       .add("cor", error_correlation(fit, before, pieces, workers))
       .add("moments", to_r(fit.accumulator.moments, fit.accumulator.basis->interpolant))
-      .add("missing", missing)
-      .list();
+      .add("missing", missing);
+  return fields;
 }
 
 Recording as_recording(SEXP values, SEXP inputs, Index channels, Index width) {
@@ -65,7 +67,6 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
     const FitSettings wanted = as_settings(settings);
     std::vector<Recording> trials;
     trials.reserve(values.size());
-    std::vector<Piece> pieces;
     for (Index k = 0; k < values.size(); ++k) {
       try {
         trials.push_back(
@@ -74,10 +75,16 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
         failure.trial = k;
         throw;
       }
-      pieces.push_back({&trials.back(), 0, trials.back().rows});
     }
-    const Fit fit = fit_trials(trials, wanted, workers);
-    return describe(fit, {fit.accumulator.basis, fit.accumulator.moments.design}, pieces, workers);
+    const double asked = number_in(settings, "offsets");
+    const Offsets rule = std::isnan(asked) ? Offsets::kIfNeeded
+                         : asked != 0      ? Offsets::kAlways
+                                           : Offsets::kNone;
+    const auto [fit, offsets, prior] = fit_with_offsets(trials, wanted, rule, workers);
+    const Accumulator before(fit.accumulator.basis, fit.accumulator.moments.design);
+    Fields result = describe(fit, before, whole(trials), workers);
+    if (offsets.size() > 0) result.add("offsets", offsets).add("offset_prior", prior);
+    return result.list();
   });
 }
 
@@ -150,7 +157,7 @@ SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int t
     const FitSettings wanted = as_settings(settings);
     require_intact(wanted.design.channels == stream.accumulator.moments.design.channels);
     const Fit fit = fit_pieces(stream.accumulator, pieces, wanted.solver, workers);
-    return describe(fit, stream.accumulator, pieces, workers);
+    return describe(fit, stream.accumulator, pieces, workers).list();
   });
 }
 
@@ -170,6 +177,23 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
                    [=](double value) { return std::isnan(value) ? not_available : value; });
              });
     return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model model = as_model(fit);
+    const Index n = model.channels();
+    const Vector sigma = as_vector(field(fit, "sigma"));
+    const Matrix prior = as_matrix(field(fit, "offset_prior"));
+    const Matrix cor = as_matrix(field(fit, "cor"));
+    require_intact(sigma.size() == n && prior.rows() == n && prior.cols() == n && cor.rows() == n &&
+                   cor.cols() == n);
+    const Index first = count_in(list_in(fit, "settings"), "first_equation", 1, 1 << 8);
+    const Recording trial = as_recording(values, inputs, n, model.gain.cols());
+    const OffsetEstimator estimate(model, sigma, cor, first);
+    return to_r(estimate(trial, sample_means(trial), prior, workers).offset);
   });
 }
 

@@ -22,6 +22,7 @@ Design as_design(const Rcpp::List& list) {
   design.input_lag = count_in(list, "input_lag", 0, 1 << 8);
   design.first_equation = count_in(list, "first_equation", 1, 1 << 8);
   design.reach = count_in(list, "reach", 1, 1 << 8);
+  design.complete = count_in(list, "complete", 0, 1 << 8);
   design.own_lags = number_in(list, "own_lags") != 0;
   design.include_mean = number_in(list, "include_mean") != 0;
   design.forget = number_in(list, "forget");
@@ -78,6 +79,7 @@ Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant) {
       .add("input_lag", design.input_lag)
       .add("first_equation", design.first_equation)
       .add("reach", design.reach)
+      .add("complete", design.complete)
       .add("own_lags", design.own_lags)
       .add("include_mean", design.include_mean)
       .add("forget", design.forget)

@@ -61,6 +61,10 @@ Matrix error_correlation(const Fit& fit, const Accumulator& before,
     const auto add = [&](Index first, const Target& block) {
       MatrixView errors = view(block);
       const Index unused = std::clamp<Index>(first_equation - offset - first, 0, block.rows);
+      for (Index i = 0; i < n; ++i) {
+        piece->recording->mark_incomplete(first, block.rows, design.complete, kMissing,
+                                          &errors(0, i));
+      }
       Matrix known;
       if (moments.groups() > 1)
         known = errors.unaryExpr([](double e) { return std::isnan(e) ? 0.0 : 1.0; });

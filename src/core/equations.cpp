@@ -63,7 +63,7 @@ void EquationReader::read_start_up(Index row, const Target& out) {
 
 double EquationReader::weigh(const Piece& piece, Index rows) {
   unused_ = std::clamp<Index>(design_.first_equation - recording_->offset - from_, 0, rows);
-  weighted_ = design_.forget < 1 || gappy_ >= 0 ||
+  weighted_ = design_.forget < 1 || gappy_ >= 0 || design_.complete > 0 ||
               std::any_of(recording_->inputs.begin(), recording_->inputs.end(),
                           [](const Column& input) { return input.has_gaps(); });
   if (!weighted_) return static_cast<double>(rows - unused_);
@@ -76,6 +76,7 @@ double EquationReader::weigh(const Piece& piece, Index rows) {
     recording_->channels[gappy_].mark_gaps(from_, rows, std::max(design_.reach, design_.lags), 0,
                                            roots_.data());
   }
+  recording_->mark_incomplete(from_, rows, design_.complete, 0, roots_.data());
   for (const Column& input : recording_->inputs) {
     input.mark_gaps(from_ - design_.input_lag, rows, 0, 0, roots_.data());
   }

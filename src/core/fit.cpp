@@ -86,7 +86,7 @@ void check_magnitudes(const Recording& recording, bool whole) {
 }
 
 Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
-               const SolverSettings& settings, Workers& workers) {
+               const SolverSettings& settings, Workers& workers, const Matrix& spread) {
   const Design& design = accumulator.moments.design;
   const Index n = design.channels;
   Index rows = 0;
@@ -100,10 +100,12 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
     accumulator.absorb(first, workers);
     early = accumulator.moments;
     early->fade(std::pow(design.forget, static_cast<double>(held_out)));
+    early->add_spread(spread);
     accumulator.absorb(second, workers);
   } else {
     accumulator.absorb(pieces, workers);
   }
+  accumulator.moments.add_spread(spread);
   const auto check_all = [&](const Vector& noise) {
     for (const Piece& piece : pieces) {
       for (Index i = 0; i < n; ++i) check_growth(*piece.recording, i, noise[i]);
@@ -117,12 +119,18 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
   return {std::move(accumulator), std::move(solution)};
 }
 
-Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings,
-               Workers& workers) {
+std::vector<Piece> whole(const std::vector<Recording>& trials) {
   std::vector<Piece> pieces;
+  pieces.reserve(trials.size());
+  for (const Recording& trial : trials) pieces.push_back({&trial, 0, trial.rows});
+  return pieces;
+}
+
+Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers,
+               const Matrix& spread) {
+  const std::vector<Piece> pieces = whole(trials);
   double horizon = 256;  // Powers of 4, so that similar lengths share a basis.
   for (const Recording& trial : trials) {
-    pieces.push_back({&trial, 0, trial.rows});
     while (horizon < static_cast<double>(trial.rows)) horizon *= 4;
   }
   SolverSettings solver = settings.solver;
@@ -132,8 +140,8 @@ Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings
     fix_orders(solver, alpha);
   }
   const auto attempt = [&](const Design& design, double tolerance) {
-    return fit_pieces({choose_basis(settings, horizon, tolerance), design}, pieces, solver,
-                      workers);
+    return fit_pieces({choose_basis(settings, horizon, tolerance), design}, pieces, solver, workers,
+                      spread);
   };
   Fit fit = attempt(settings.design, kUsualTolerance);
   if (needs_precision(fit)) fit = attempt(settings.design, kPreciseTolerance);

@@ -30,12 +30,17 @@ Accumulator stream_accumulator(const FitSettings& settings, double horizon);
 // Throws a Failure if a value's square would overflow or, in a `whole` recording, if all vanish.
 void check_magnitudes(const Recording& recording, bool whole = true);
 
-// Fits whole trials. Throws a Failure where the data allows no fit.
-Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers);
+// A piece for all of each trial.
+std::vector<Piece> whole(const std::vector<Recording>& trials);
+
+// Fits whole trials. Throws a Failure where the data allows no fit. `spread` is as in
+// Moments::add_spread().
+Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers,
+               const Matrix& spread = {});
 
 // Fits what the accumulator holds, together with the pieces.
 Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
-               const SolverSettings& settings, Workers& workers);
+               const SolverSettings& settings, Workers& workers, const Matrix& spread = {});
 
 // A model's differences after the `rows` rows that an accumulator has taken.
 std::vector<Difference> differences_after(const Accumulator& accumulator, Index rows,

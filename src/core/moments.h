@@ -19,7 +19,8 @@ struct Design {
   Index channels = 0, inputs = 0, lags = 1, input_lag = 1;
   bool own_lags = false, include_mean = false;
   Index first_equation = 1;  // in each trial
-  Index reach = 1;  // the equations that a missing value costs after its own, at least `lags`
+  Index reach = 1;     // the equations that a missing value costs after its own, at least `lags`
+  Index complete = 0;  // the equations after it that it costs every other channel
   double forget = 1;
   Index kernels = 0;
 
@@ -54,6 +55,10 @@ struct Moments {
   auto triangle(Index g) const { return shared.middleCols(g * shared.rows(), shared.rows()); }
   auto columns(Index i) { return own.middleCols(i * design.own(), design.own()); }
   auto columns(Index i) const { return own.middleCols(i * design.own(), design.own()); }
+
+  // Adds what an unknown error in each trial's mean adds on average, if its covariance is
+  // root' root. An empty root adds nothing.
+  void add_spread(const Matrix& root);
 
   // Multiplies the weight of every equation.
   void fade(double weight) {

@@ -18,9 +18,6 @@ double end_weight(double rate, Index far, Index span) {
   return std::exp(whole * (ratio - 1)) * std::expm1(-2 * whole * ratio) / std::expm1(-2 * whole);
 }
 
-// Shorter gaps are bridged by a line.
-constexpr Index kShortestCurve = 3;
-
 Approach approach_after(const History& history) {
   const double mean = history.sum / history.count;
   const double variance = history.squares / history.count - mean * mean;
@@ -68,9 +65,6 @@ Column::Column(const double* values, Index rows, const History& before)
   History history = before;
   Index summed = 0;
   for (Gap& gap : gaps_) {
-    const double last = gap.begin > 0 ? values[gap.begin - 1] : before.last;
-    gap.approach = {last, last, 0};
-    if (gap.end - gap.begin < kShortestCurve) continue;
     history = extended(history, std::exchange(summed, gap.begin), gap.begin);
     gap.approach = approach_after(history);
   }
@@ -111,6 +105,7 @@ void Column::read(Index from, Index count, double origin, Fill fill, double* out
   const Index early = std::clamp<Index>(-from, 0, count);
   std::fill_n(out, early, 0.0);
   if (early == count) return;
+  origin += offset;
   Eigen::Map<Eigen::ArrayXd>(out + early, count - early) =
       Eigen::Map<const Eigen::ArrayXd>(values_ + from + early, count - early) - origin;
   for (auto gap = first_gap_past(from); gap != gaps_.end() && gap->begin < from + count; ++gap) {
@@ -138,7 +133,7 @@ Index Column::missing() const {
 
 double Column::first() const {
   const Index row = has_gaps() && gaps_[0].begin == 0 ? gaps_[0].end : 0;
-  return row < rows_ ? values_[row] : kMissing;
+  return row < rows_ ? values_[row] - offset : kMissing;
 }
 
 Index Column::peak_row() const {
@@ -167,6 +162,12 @@ Recording::Recording(const Source& values, const Source& input_values, const His
   };
   channels = scan(values, before, "infinite");
   inputs = scan(input_values, nullptr, "infinite_input");
+}
+
+void Recording::mark_incomplete(Index from, Index length, Index back, double mark,
+                                double* out) const {
+  if (back == 0) return;
+  for (const Column& column : channels) column.mark_gaps(from - 1, length, back - 1, mark, out);
 }
 
 }  // namespace fogs

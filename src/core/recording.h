@@ -34,7 +34,7 @@ class Column {
   // Scans the values once. A stream gives the history of the rows before them.
   Column(const double* values, Index rows, const History& before = {});
 
-  // out[r] = value[from + r] - origin; zero before the first value.
+  // out[r] = value[from + r] - offset - origin; zero before the first value.
   void read(Index from, Index count, double origin, Fill fill, double* out) const;
 
   // Sets out[r] = mark where any of the rows from + r - back to from + r is missing.
@@ -50,6 +50,9 @@ class Column {
   Index peak_row() const;
   // The peak over the largest of the first few values from the first that is not zero.
   double growth() const;
+
+  // A trial's own offset, which read() and first() subtract.
+  double offset = 0;
 
  private:
   struct Gap {
@@ -75,6 +78,9 @@ struct Recording {
 
   // Throws a Failure at an infinite value. `before` has a history for each channel, or is null.
   Recording(const Source& values, const Source& input_values, const History* before = nullptr);
+
+  // Sets out[r] = mark where a channel is missing in one of the `back` rows before from + r.
+  void mark_incomplete(Index from, Index length, Index back, double mark, double* out) const;
 };
 
 }  // namespace fogs

@@ -202,5 +202,5 @@ test_that("missing values weaken neither the noise's correlation nor a choice of
   expect_lt(abs(fit$cor[1, 2] - 0.7), 0.04)
   chosen <- update(fit, lags = "auto")
   expect_same_fit(chosen, fit)
-  expect_match(printed(summary(chosen)), "chosen by BIC.*Over 10% missing")
+  expect_match(printed(summary(chosen)), "chosen by BIC.*equations with no held value")
 })

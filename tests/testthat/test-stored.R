@@ -1,7 +1,7 @@
 test_that("objects stored in format 1 open and give what they gave", {
   old <- readRDS(test_path("fixtures", "format-1.rds"))
   expect_near(folti_impulse(old$model, 5), old$results$impulse, 1e-10)
-  for (name in c("fit", "baseline", "stream_fit")) {
+  for (name in c("fit", "baseline", "trials_fit", "stream_fit")) {
     fit <- old[[name]]
     future <- if (!is.null(fit$B)) 1:3
     expect_near(as.matrix(predict(fit, 3, newxreg = future)$pred), old$results[[name]]$pred, 1e-8)
@@ -10,6 +10,7 @@ test_that("objects stored in format 1 open and give what they gave", {
     expect_near(coef(update(fit)), coef(fit), 1e-4)
   }
   expect_identical(fitted(old$fit)$date, old$table$date)
+  expect_near(predict(old$trials_fit, 1, old$later)$pred, old$results$new_trial, 1e-8)
   continued <- fogs_fit(update(old$stream, old$later))
   expect_near(coef(continued), old$results$continued, 1e-4)
   expect_identical(update(old$empty_stream, old$later)$rows, 2100)

@@ -12,7 +12,7 @@ test_that("chunks of any size give the batch fit and its forecasts", {
   x[c(5:7, 2040:2050, 3000:3600, 9000 + c(1700:2060, 4090:4100), 18000 + 1000:6200)] <- NA
   settings <- list(
     list(), list(preset = "paper"), list(lags = 3, lag_type = "own"), list(forget = 0.999),
-    list(commensurate = TRUE)
+    list(commensurate = TRUE), list(gaps = "drop", lags = 2)
   )
   for (setting in settings) {
     for (rows in c(300, 9000)) {
