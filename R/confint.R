@@ -46,7 +46,7 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
-  ends <- interval_ends(uncertainty(fit, level, variance_ratios(fit, robust), orders_only))
+  ends <- interval_ends(uncertainty(fit, level, inference(fit, robust), orders_only))
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -59,7 +59,7 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
   check_limit(length(names)^2, "values", "values", "Use confint() or tidy().")
-  found <- uncertainty(fit, 0.95, variance_ratios(fit, robust), full = TRUE)
+  found <- uncertainty(fit, 0.95, inference(fit, robust), full = TRUE)
   n <- length(fit$alpha)
   size <- nrow(found$coefficients)
   channel <- rep(seq_len(n), size + 1)
@@ -76,11 +76,23 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
   matrix(covariance, length(names), dimnames = list(names, names))
 }
 
+#' What a fit's intervals and tests rest on
+#'
+#' @param fit A checked fit.
+#' @param robust The user's flag.
+#' @return A list of the `tested` fit, from `complete_fit()`, with its `problem` and `ratios`, from
+#'   `profile_problem()` and `variance_ratios()`.
+#' @noRd
+inference <- function(fit, robust) {
+  tested <- complete_fit(fit)
+  list(tested = tested, problem = profile_problem(tested), ratios = variance_ratios(tested, robust))
+}
+
 #' The regressions over each order's confidence set
 #'
 #' @param fit A checked fit.
 #' @param level Number between 0 and 1.
-#' @param ratios A result of `variance_ratios()`.
+#' @param basis A result of `inference()`.
 #' @param orders_only Flag: stop at the sets?
 #' @param full Flag, as in `profile_coefficients()`.
 #' @return The result of `confidence_sets()`, with the `hull` of each set and its estimate.
@@ -88,8 +100,9 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
 #'   `deviance`; each channel's `degrees` and `noise` variance; and the coefficients' `variances`
 #'   for unit noise, which include their robust `ratios` (both `k x n`).
 #' @noRd
-uncertainty <- function(fit, level, ratios, orders_only = FALSE, full = FALSE) {
-  problem <- profile_problem(fit)
+uncertainty <- function(fit, level, basis, orders_only = FALSE, full = FALSE) {
+  problem <- basis$problem
+  ratios <- basis$ratios
   sets <- confidence_sets(fit, problem, level, ratios[1, ])
   sets$hull <- t(mapply(range, sets$pieces, unname(fit$alpha)))
   if (orders_only) {

@@ -136,7 +136,7 @@ fit_trials <- function(trials, inputs, control, like = NULL) {
   names <- trials[[1]]$names
   settings <- core_settings(control, ncol(values[[1]]), names, ncol(inputs[[1]]) %||% 0L, rows)
   if (!is.null(like)) {
-    settings[row_settings] <- strictest(list(settings, like), row_settings)
+    settings[row_settings] <- strictest(list(settings, like))
     settings$offsets <- like$offsets
   }
   threads <- check_threads(control$threads)
@@ -159,14 +159,13 @@ fit_trials <- function(trials, inputs, control, like = NULL) {
 # The settings that decide which equations a fit loses.
 row_settings <- c("first_equation", "reach", "complete")
 
-#' The largest of each of some settings
+#' The largest of each of `row_settings`
 #'
 #' @param settings List of results of `core_settings()`.
-#' @param fields Character vector.
 #' @return A named list of numbers.
 #' @noRd
-strictest <- function(settings, fields) {
-  sapply(fields, function(field) max(vapply(settings, `[[`, 0, field)), simplify = FALSE)
+strictest <- function(settings) {
+  sapply(row_settings, function(field) max(vapply(settings, `[[`, 0, field)), simplify = FALSE)
 }
 
 fit_fields <- c(

@@ -72,7 +72,7 @@ anova.folti_fit <- function(object, ...) {
   if (!all(vapply(fits[-1], function(fit) identical(values(fit), first), NA))) {
     abort("data", "anova() compares fits of the same data. Make the others with update().")
   }
-  like <- strictest(lapply(fits, function(fit) complete_fit(fit)$settings), row_settings)
+  like <- strictest(lapply(fits, function(fit) complete_fit(fit)$settings))
   own_means <- any(vapply(fits, function(fit) fit$settings$offsets, NA))
   refits <- lapply(fits, function(fit) {
     offsets <- own_means && fit$control$include_mean && !isFALSE(fit$control$offsets)

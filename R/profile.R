@@ -22,7 +22,7 @@ profile.folti_fit <- function(fitted, level = 0.95, ...) {
   check_dots_empty(...)
   fit <- check_fit(fitted, "fitted")
   level <- check_level(level)
-  curves <- profile_curves(fit, profile_problem(fit), level)
+  curves <- profile_curves(fit, profile_problem(complete_fit(fit)), level)
   labels <- channel_labels(fit)
   colnames(curves$alpha) <- colnames(curves$deviance) <- labels
   structure(list(

@@ -1,14 +1,12 @@
 #' A fit's moments and penalty, for the core
 #'
-#' Intervals and tests use the regression without shrinkage, prior or held values, where the data
-#' allows it.
+#' Intervals and tests use the regression without shrinkage or prior, where the data allows it.
 #'
 #' @param fit A checked fit.
 #' @param shrunk Flag: keep the fit's shrinkage? Otherwise only dependent channels are held.
 #' @return A list that also has `threads` and the residual `degrees` of freedom.
 #' @noRd
 profile_problem <- function(fit, shrunk = needs_shrinkage(fit)) {
-  if (!shrunk) fit <- complete_fit(fit)
   channels <- fit$channels
   unshrunk <- colSums(free_coefficients(fit)) + fit$settings$include_mean + is_estimated(fit) +
     channels$start_up + channels$first_dropped

@@ -25,7 +25,8 @@ plain_refit <- function(fit, ..., like = fit$settings) {
 #' @return A fit without shrinkage; or `fit`, if it holds no values or cannot do without them.
 #' @noRd
 complete_fit <- function(fit) {
-  if (!holds_values(fit) || is.null(fit_data(fit))) {
+  ample <- function(some) all(some$channels$equations >= 5 * (colSums(free_coefficients(fit)) + 1))
+  if (!holds_values(fit) || is.null(fit_data(fit)) || !ample(fit)) {
     return(fit)
   }
   control <- change_control(fit$control, gaps = "drop", shrink = 0, lags = fit$lags)
@@ -33,8 +34,7 @@ complete_fit <- function(fit) {
   refit <- tryCatch(fit_trials(fit$data, fit$inputs, control, fit$settings),
     fogs_error_rows = none, fogs_error_empty = none, fogs_error_inputs = none
   )
-  needed <- 5 * (colSums(free_coefficients(fit)) + 1)
-  if (!is.null(refit) && all(refit$channels$equations >= needed)) refit else fit
+  if (!is.null(refit) && ample(refit)) refit else fit
 }
 
 #' May a fit's couplings rest on held values?

@@ -13,7 +13,6 @@ variance_ratios <- function(fit, robust) {
   if (!check_flag(robust, "robust")) {
     return(ratios)
   }
-  fit <- complete_fit(fit)
   data <- model_data(fit)
   errors <- do.call(rbind, equation_errors(fit))
   # The slope of the one-step errors in the orders.

@@ -18,9 +18,9 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
   level <- check_level(level)
-  tested <- complete_fit(fit)
-  ratios <- variance_ratios(tested, robust)
-  found <- uncertainty(fit, level, ratios, orders_only = TRUE)
+  basis <- inference(fit, robust)
+  tested <- basis$tested
+  found <- uncertainty(fit, level, basis, orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
   structure(list(
     heading = fit_heading(fit),
@@ -31,11 +31,11 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
       weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
-    coupling = coupling_tests(tested, ratios, "BH"),
+    coupling = coupling_tests(tested, basis, "BH"),
     stability = if (length(fit$alpha) <= 128) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
-    whiteness = if (!is.null(fit_data(fit))) fogs_test_whiteness(tested),
+    whiteness = if (!is.null(fit_data(fit))) whiteness_test(tested, NULL, "fit"),
     logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit)
   ), class = "summary.folti_fit")
 }

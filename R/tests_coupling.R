@@ -18,19 +18,19 @@
 fogs_test_coupling <- function(fit, adjust = "BH", robust = FALSE) {
   fit <- check_fit(fit)
   adjust <- check_choice(adjust, "adjust", stats::p.adjust.methods)
-  coupling_tests(fit, variance_ratios(fit, robust), adjust)
+  coupling_tests(fit, inference(fit, robust), adjust)
 }
 
 #' The tests of a checked fit
 #'
 #' @param fit,adjust As in `fogs_test_coupling()`.
-#' @param ratios A result of `variance_ratios()`.
+#' @param basis A result of `inference()`.
 #' @return As `fogs_test_coupling()`.
 #' @noRd
-coupling_tests <- function(fit, ratios, adjust) {
+coupling_tests <- function(fit, basis, adjust) {
   n <- length(fit$alpha)
   lags <- if (fit$settings$own_lags) 1 else fit$lags
-  found <- uncertainty(fit, 0.999, ratios, full = lags > 1)
+  found <- uncertainty(fit, 0.999, basis, full = lags > 1)
   statistic <- vapply(seq_len(n), function(to) {
     # What the loss gains if a sender is dropped, at each order.
     gain <- if (lags == 1) {

@@ -15,7 +15,17 @@
 #' @export
 fogs_test_whiteness <- function(fit, lag.max = NULL) {
   name <- deparse1(substitute(fit), nlines = 1)
-  fit <- complete_fit(check_fit(fit))
+  whiteness_test(complete_fit(check_fit(fit)), lag.max, name)
+}
+
+#' The test of a checked fit
+#'
+#' @param fit A result of `complete_fit()`.
+#' @param lag.max The user's value.
+#' @param name String that names the fit.
+#' @return As `fogs_test_whiteness()`.
+#' @noRd
+whiteness_test <- function(fit, lag.max, name) {
   if (fit$shrink > 0 && !needs_shrinkage(fit)) fit <- plain_refit(fit)
   n <- length(fit$alpha)
   last <- lag.max %||% (fit$lags + max(1, min(10, fit$nobs %/% 5)))

@@ -22,8 +22,8 @@
 #' @export
 tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALSE, ...) {
   fit <- check_fit(x, "x")
-  ratios <- variance_ratios(fit, robust)
-  found <- uncertainty(fit, 0.95, ratios)
+  basis <- inference(fit, robust)
+  found <- uncertainty(fit, 0.95, basis)
   labels <- channel_labels(fit)
   given_order <- c(0 * found$noise, t(found$variances) * found$noise)
   senders <- c(NA, rep(labels, fit$lags), if (!is.null(fit$B)) input_labels(fit))
@@ -32,7 +32,7 @@ tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALS
     estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)
   )
   if (check_flag(conf.int, "conf.int")) {
-    ends <- interval_ends(uncertainty(fit, check_level(conf.level), ratios))
+    ends <- interval_ends(uncertainty(fit, check_level(conf.level), basis))
     table[c("conf.low", "conf.high")] <- ends
   }
   table
