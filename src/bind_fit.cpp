@@ -1,9 +1,9 @@
 // Bindings for fits, streams, windows and predictions.
-#include "core/correlation.h"
-#include "core/forecast.h"
-#include "core/offset.h"
-#include "core/trials.h"
-#include "core/windows.h"
+#include "estimate/correlation.h"
+#include "estimate/offset.h"
+#include "estimate/trials.h"
+#include "estimate/windows.h"
+#include "model/forecast.h"
 #include "stored.h"
 
 using namespace fogs;

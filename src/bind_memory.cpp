@@ -1,6 +1,7 @@
 // Bindings for the operator and the simulator.
 #include "bindings.h"
-#include "core/simulator.h"
+#include "data/differenced.h"
+#include "model/simulator.h"
 
 using namespace fogs;
 

@@ -1,7 +1,7 @@
 // Bindings for stability and second moments.
 #include "bindings.h"
-#include "core/spectrum.h"
-#include "core/stability.h"
+#include "model/spectrum.h"
+#include "model/stability.h"
 
 using namespace fogs;
 

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/failure.h"
-#include "core/model.h"
-#include "core/workers.h"
+#include "base/failure.h"
+#include "base/workers.h"
+#include "model/model.h"
 
 namespace fogs {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bindings.h"
-#include "core/fit.h"
+#include "estimate/fit.h"
 
 namespace fogs {
 

@@ -8,7 +8,7 @@ Rscript -e 'found <- lintr::lint_dir(pattern = "[.]R(md)?$"); print(found); quit
 find src -name '*.h' -o -name '*.cpp' ! -name RcppExports.cpp | xargs clang-format --dry-run --Werror
 
 include() { Rscript -e "cat(system.file('include', package = '$1'))"; }
-flags=(-std=c++17 -DNDEBUG -isystem "$(include RcppEigen)")
+flags=(-std=c++17 -DNDEBUG -Isrc/core -isystem "$(include RcppEigen)")
 bindings=(-isystem "$(include Rcpp)" -isystem "$(Rscript -e 'cat(R.home("include"))')")
 warnings=(g++ -fsyntax-only -Wall -Wextra -Werror "${flags[@]}")
 

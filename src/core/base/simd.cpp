@@ -1,0 +1,127 @@
+#include "base/simd.h"
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+
+#include "base/tiles.h"
+
+namespace fogs {
+namespace {
+
+struct InstructionSet {
+  const char* name;
+  void (*multiply)(const Source&, const Factor&, const Target&, Into);
+  void (*cross)(const Source&, const Source&, const Target&);
+  void (*decay)(const double*, double*, const Target&);
+};
+
+// Compiles the templates for one target. What is too short for its vectors goes to `shorter`.
+#define FOGS_KERNELS(name, attribute, lanes, shorter)                               \
+  __attribute__((attribute)) void multiply_##name(const Source& a, const Factor& b, \
+                                                  const Target& c, Into into) {     \
+    if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                 \
+    Tiles<lanes>::multiply(a, b, c, into);                                          \
+  }                                                                                 \
+  __attribute__((attribute)) void cross_##name(const Source& a, const Source& b,    \
+                                               const Target& c) {                   \
+    if (a.rows < (lanes)) return cross_##shorter(a, b, c);                          \
+    Tiles<lanes>::cross(a, b, c);                                                   \
+  }                                                                                 \
+  __attribute__((attribute)) void decay_##name(const double* loss, double* sums,    \
+                                               const Target& steps) {               \
+    decay_with<lanes>(loss, sums, steps);                                           \
+  }
+
+// At most one row.
+void multiply_single(const Source& a, const Factor& b, const Target& c, Into into) {
+  for (Index j = 0; j < b.cols && a.rows > 0; ++j) {
+    double sum = 0;
+    for (Index k = 0; k < a.cols; ++k)
+      sum += a.data[k * a.stride] * b.data[k * b.step + j * b.stride];
+    double& out = c.data[j * c.stride];
+    out = into == Into::kSet ? sum : into == Into::kAdd ? out + sum : out - sum;
+  }
+}
+
+void cross_single(const Source& a, const Source& b, const Target& c) {
+  for (Index j = 0; j < b.cols && a.rows > 0; ++j) {
+    for (Index i = 0; i < a.cols; ++i) {
+      c.data[i + j * c.stride] += a.data[i * a.stride] * b.data[j * b.stride];
+    }
+  }
+}
+
+FOGS_KERNELS(baseline, noinline, 2, single)
+
+// MinGW misaligns AVX values on the stack, so Windows takes the baseline.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define FOGS_AVX
+FOGS_KERNELS(avx2, target("avx2,fma"), 4, baseline)
+FOGS_KERNELS(avx512, target("avx512f,avx512vl,avx2,fma"), 8, avx2)
+#endif
+
+const std::vector<InstructionSet>& available() {
+  static const std::vector<InstructionSet> sets = [] {
+    std::vector<InstructionSet> found;
+#ifdef FOGS_AVX
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl")) {
+        found.push_back({"avx512", multiply_avx512, cross_avx512, decay_avx512});
+      }
+      found.push_back({"avx2", multiply_avx2, cross_avx2, decay_avx2});
+    }
+#endif
+    found.push_back({"baseline", multiply_baseline, cross_baseline, decay_baseline});
+    return found;
+  }();
+  return sets;
+}
+
+std::atomic<const InstructionSet*>& selected() {
+  static std::atomic<const InstructionSet*> kernels{available().data()};
+  return kernels;
+}
+
+}  // namespace
+
+void multiply(const Source& a, const Source& b, const Target& c, Into into) {
+  selected().load()->multiply(a, {b.data, b.cols, b.stride, 1}, c, into);
+}
+
+void add_outer(const Source& a, const Source& b, const Target& c) {
+  selected().load()->multiply(a, {b.data, b.rows, 1, b.stride}, c, Into::kAdd);
+}
+
+void add_cross(const Source& a, const Source& b, const Target& c) {
+  selected().load()->cross(a, b, c);
+}
+
+void add_gram(const Source& a, const Target& c, Index cols, Index part, Index parts) {
+  constexpr Index kStrip = 6;
+  for (Index col = kStrip * part; col < cols; col += kStrip * parts) {
+    const Index width = std::min(kStrip, cols - col);
+    add_cross({a.data, a.rows, col + width, a.stride},
+              {a.data + col * a.stride, a.rows, width, a.stride},
+              {c.data + col * c.stride, col + width, width, c.stride});
+  }
+}
+
+void decay(const double* loss, double* sums, const Target& steps) {
+  selected().load()->decay(loss, sums, steps);
+}
+
+std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names;
+  for (const InstructionSet& kernels : available()) names.emplace_back(kernels.name);
+  return names;
+}
+
+std::string use_instruction_set(const std::string& name) {
+  for (const InstructionSet& kernels : available()) {
+    if (name == kernels.name) return selected().exchange(&kernels)->name;
+  }
+  throw std::invalid_argument("This processor cannot run the instruction set " + name);
+}
+
+}  // namespace fogs

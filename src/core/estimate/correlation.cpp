@@ -1,0 +1,92 @@
+#include "estimate/correlation.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fogs {
+namespace {
+
+void add_products(const Source& block, Matrix& gram, Workers& workers) {
+  const Index n = block.cols;
+  const double work = static_cast<double>(block.rows * n * n) / 2;
+  const Index parts = workers.threads_for(work);
+  workers.for_each(parts, work, [&](Index part) {
+    for (Index from = 0; from < block.rows; from += kTile) {
+      const Source tile(block.data + from, std::min(kTile, block.rows - from), n, block.stride);
+      add_gram(tile, gram, n, part, parts);
+    }
+  });
+}
+
+// From the upper triangle of a Gram matrix.
+Matrix cosines(const Matrix& gram) {
+  Matrix result = Matrix::Identity(gram.rows(), gram.cols());
+  for (Index j = 0; j < gram.cols(); ++j) {
+    for (Index i = 0; i < j; ++i) {
+      const double scale = std::sqrt(gram(i, i)) * std::sqrt(gram(j, j));
+      result(i, j) = result(j, i) = scale > 0 ? std::clamp(gram(i, j) / scale, -1.0, 1.0) : 0;
+    }
+  }
+  return result;
+}
+
+// Zeros in place of missing errors weaken each correlation by the overlap of the two channels.
+// This undoes as much of that as leaves a correlation matrix.
+Matrix restore(const Matrix& weakened, const Matrix& overlaps) {
+  const Matrix full = weakened.cwiseQuotient(overlaps.cwiseMax(0.05));
+  for (int tenths = 10; tenths > 0; --tenths) {
+    Matrix candidate = weakened + tenths / 10.0 * (full - weakened);
+    Matrix trial = candidate;
+    trial.diagonal().array() += 1e-10;
+    if (cholesky(trial)) return candidate;
+  }
+  return weakened;
+}
+
+}  // namespace
+
+Matrix error_correlation(const Fit& fit, const Accumulator& before,
+                         const std::vector<Piece>& pieces, Workers& workers) {
+  const Model& model = fit.solution.model;
+  const Moments& moments = fit.accumulator.moments;
+  const Design& design = moments.design;
+  const Index n = design.channels;
+  Matrix gram = Matrix::Zero(n, n);
+  Matrix overlaps = gram;
+  const Index first_equation =
+      std::max<Index>(design.first_equation, fit.solution.first.isZero(0) ? 1 : 2);
+  Index later = 0;
+  for (auto piece = pieces.rbegin(); piece != pieces.rend() && n > 1; ++piece) {
+    const Index offset = piece->recording->offset;
+    const auto add = [&](Index first, const Target& block) {
+      MatrixView errors = view(block);
+      const Index unused = std::clamp<Index>(first_equation - offset - first, 0, block.rows);
+      for (Index i = 0; i < n; ++i) {
+        piece->recording->mark_incomplete(first, block.rows, design.complete, kMissing,
+                                          &errors(0, i));
+      }
+      Matrix known;
+      if (moments.groups() > 1)
+        known = errors.unaryExpr([](double e) { return std::isnan(e) ? 0.0 : 1.0; });
+      errors.topRows(unused).setZero();
+      for (Index i = 0; i < n; ++i) {
+        if (!std::isnan(errors.col(i).sum())) continue;
+        errors.col(i) = errors.col(i).unaryExpr([](double e) { return std::isnan(e) ? 0 : e; });
+      }
+      for (Index r = 0; r < block.rows && design.forget < 1; ++r) {
+        const auto age = static_cast<double>(later + piece->end - 1 - first - r);
+        const double root = std::pow(design.forget, age / 2);
+        errors.row(r) *= root;
+        if (known.size() > 0) known.row(r) *= root;
+      }
+      add_products(errors, gram, workers);
+      if (known.size() > 0) add_products(known, overlaps, workers);
+    };
+    one_step(model, *piece->recording, piece->begin,
+             differences_after(before, offset + piece->begin, model), false, workers, add);
+    later += piece->end - piece->begin;
+  }
+  return moments.groups() > 1 ? restore(cosines(gram), cosines(overlaps)) : cosines(gram);
+}
+
+}  // namespace fogs

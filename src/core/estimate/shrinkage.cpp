@@ -1,0 +1,217 @@
+#include "estimate/shrinkage.h"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+namespace fogs {
+namespace {
+
+// The first stands for none.
+constexpr std::array<double, 9> kAmounts = {1e-6, 3, 15, 100, 1e3, 1e4, 1e5, 1e6, kInfinity};
+constexpr auto kCount = static_cast<Index>(kAmounts.size());
+constexpr double kPlentiful = 400;
+// The deviance that any coupling must gain over none, and that held-out rows need for a veto.
+constexpr double kEvidence = 2;
+constexpr double kVeto = 4;
+
+// The shrunk regressors of one group, in their principal directions.
+struct Spectrum {
+  Matrix directions;  // shrunk x shrunk, applied to those rows of a column
+  Matrix solution;    // from directions to coefficients, before the division by value + amount
+  Matrix kept;        // shrunk x amounts: the share of each direction that stays in the loss
+  Matrix gains;       // 1 / (value + amount)
+  Vector log_determinants;
+
+  Spectrum(const Moments& moments, Index group, const Vector& variances, Index lags) {
+    const Design& design = moments.design;
+    const Index size = design.regressors(lags) - design.free();
+    Vector scales(size);
+    for (Index j = 0; j < size; ++j) {
+      const double variance = variances[j % design.channels];
+      scales[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
+    }
+    const Matrix scaled =
+        scales.asDiagonal() *
+        moments.triangle(group).block(design.free(), design.free(), size, size).transpose();
+    const Eigen::SelfAdjointEigenSolver<Matrix> eigen(cross(scaled, scaled));
+    directions = eigen.eigenvectors();
+    solution = scales.asDiagonal() * product(scaled, directions);
+    const Eigen::ArrayXd values = eigen.eigenvalues().cwiseMax(0);
+    kept.resize(size, kCount);
+    gains.resize(size, kCount);
+    log_determinants.resize(kCount);
+    for (Index a = 0; a < kCount; ++a) {
+      gains.col(a) = (values + kAmounts[a]).inverse();
+      kept.col(a) = (1 + values / kAmounts[a]).inverse();
+      log_determinants[a] = -kept.col(a).array().log().sum();
+    }
+  }
+};
+
+// A channel's columns that are never shrunk (own lags, the first equation's dummy), then its
+// centred kernels.
+Matrix channel_columns(const Moments& moments, Index channel, Index lags, double level) {
+  const Design& design = moments.design;
+  const auto triangle = moments.triangle(moments.group[channel]);
+  Matrix columns = Matrix::Zero(design.height(), lags + 1 + design.kernels);
+  columns.leftCols(lags) = own_lag_columns(moments, channel, lags);
+  columns.rightCols(design.kernels) = moments.columns(channel).rightCols(design.kernels);
+  if (design.include_mean) {
+    columns.col(lags).head(design.shared()) = triangle.col(design.regressors());
+    columns.topRightCorner(design.shared(), design.kernels) -=
+        level * triangle.rightCols(design.kernels);
+  }
+  return columns;
+}
+
+// A channel's fits for all amounts: the weights of its columns, and the regressors' coefficients.
+struct Candidates {
+  Matrix combinations, coefficients;
+  Vector deviance;  // of the marginal likelihood
+};
+
+Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& columns,
+                          const Spectrum& spectrum, const Matrix& weights) {
+  const Design& design = moments.design;
+  const Index free = design.free();
+  const Index shrunk = spectrum.kept.rows();
+  const Index rest = design.height() - free - shrunk;
+  const Index kernels = design.kernels;
+  const Index owned = columns.cols() - kernels;
+
+  Matrix turned(shrunk + rest, columns.cols());
+  turned.topRows(shrunk) = cross(spectrum.directions, columns.middleRows(free, shrunk));
+  turned.bottomRows(rest) = columns.bottomRows(rest);
+  // Taking the own columns out first leaves little to cancel in the sums below.
+  const Matrix own_triangle = orthogonalise(turned.leftCols(owned));
+  const Matrix explained = project_out(turned.leftCols(owned), turned.rightCols(kernels));
+  Matrix rows(shrunk + rest, owned + weights.cols());
+  rows.leftCols(owned) = turned.leftCols(owned);
+  multiply(turned.rightCols(kernels), weights.topRows(kernels), rows.rightCols(weights.cols()));
+
+  const auto top = rows.topRows(shrunk);
+  const Matrix fixed_cross = cross(rows.bottomLeftCorner(rest, owned), rows.bottomRows(rest));
+  const Vector fixed_squares = rows.bottomRows(rest).colwise().squaredNorm().transpose();
+  const Matrix squares = cross(Matrix(top.cwiseAbs2()), spectrum.kept);
+  const double floor = 1e-20 * columns.col(0).squaredNorm() + 1e-300;
+  const double degrees = std::max(moments.count[channel] - static_cast<double>(free + owned), 1.0);
+
+  Candidates fits{Matrix(columns.cols(), kCount), Matrix(free + shrunk, kCount), Vector(kCount)};
+  Matrix along(shrunk, kCount);
+  Matrix weighted, sums, gram;
+  for (Index a = 0; a < kCount; ++a) {
+    weighted = spectrum.kept.col(a).asDiagonal() * top.leftCols(owned);
+    sums = fixed_cross;
+    add_cross(weighted, top, sums);
+    gram = sums.leftCols(owned);
+    gram.diagonal().array() += 1e-15;
+    cholesky(gram);
+    solve_transposed(gram, sums);
+    Index best = 0;
+    const double loss = (fixed_squares + squares.col(a) - sums.colwise().squaredNorm().transpose())
+                            .tail(weights.cols())
+                            .minCoeff(&best);
+    fits.deviance[a] = degrees * std::log(std::max(loss, floor)) + spectrum.log_determinants[a] +
+                       2 * std::log(std::abs(gram.diagonal().prod()) + 1e-300);
+    auto own = fits.combinations.col(a).head(owned);
+    own = -sums.col(owned + best);
+    solve_upper(gram, own);
+    along.col(a) = top.col(owned + best);
+    multiply(top.leftCols(owned), own, along.col(a), Into::kAdd);
+    fits.combinations.col(a).tail(kernels) = weights.col(best).head(kernels);
+  }
+  multiply(explained, fits.combinations.bottomRows(kernels), fits.combinations.topRows(owned),
+           Into::kSubtract);
+  solve_upper(own_triangle, fits.combinations.topRows(owned));
+  along.array() *= spectrum.gains.array();
+  multiply(spectrum.solution, along, fits.coefficients.bottomRows(shrunk));
+  const auto triangle = moments.triangle(moments.group[channel]);
+  multiply(columns.topRows(free), fits.combinations, fits.coefficients.topRows(free));
+  multiply(triangle.block(0, free, free, shrunk), fits.coefficients.bottomRows(shrunk),
+           fits.coefficients.topRows(free), Into::kSubtract);
+  solve_upper(triangle.topLeftCorner(free, free), fits.coefficients.topRows(free));
+  return fits;
+}
+
+Vector residual_squares(const Moments& moments, Index channel, const Matrix& columns,
+                        const Candidates& fits) {
+  const Index size = fits.coefficients.rows();
+  Matrix residuals = product(columns, fits.combinations);
+  multiply(moments.triangle(moments.group[channel]).topLeftCorner(size, size), fits.coefficients,
+           residuals.topRows(size), Into::kSubtract);
+  return residuals.colwise().squaredNorm().transpose();
+}
+
+}  // namespace
+
+bool data_is_plentiful(const Design& design, double equations) {
+  const Index shrunk = design.regressors() - design.free();
+  return design.channels == 1 || equations >= kPlentiful * static_cast<double>(shrunk);
+}
+
+Index held_out_rows(Index rows) { return std::min<Index>(kMostHeldOut, rows * 2 / 5); }
+
+Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags,
+                       Workers& workers) {
+  const Design& design = moments.design;
+  const Index rows = design.height() - design.free();
+  Vector variances(design.channels);
+  workers.for_each(design.channels, 50 * static_cast<double>(moments.own.size()), [&](Index i) {
+    Matrix columns = channel_columns(moments, i, lags, channel_level(moments, i)).bottomRows(rows);
+    const double floor = 1e-14 * columns.col(0).squaredNorm();
+    orthogonalise(columns.leftCols(lags + 1));
+    project_out(columns.leftCols(lags + 1), columns.rightCols(design.kernels));
+    const Matrix residuals =
+        product(columns.rightCols(design.kernels), weights.topRows(design.kernels));
+    variances[i] = std::max(residuals.colwise().squaredNorm().minCoeff(), floor) / moments.count[i];
+  });
+  return variances;
+}
+
+double choose_shrinkage(const Moments& early, const Moments& all, const Vector& variances,
+                        const Matrix& weights, Index lags, Workers& workers) {
+  const Design& design = all.design;
+  const auto size = static_cast<double>(design.regressors(lags));
+  Matrix marginal = Matrix::Zero(kCount, design.channels);
+  Matrix held_out = marginal;
+  const double work = size * size * static_cast<double>(design.channels * (design.own() + 30));
+  const auto judge = [&](const Spectrum& spectrum, Index i) {
+    const double later = all.count[i] - early.count[i];
+    if (variances[i] == 0 || early.count[i] < static_cast<double>(design.free() + lags + 3)) return;
+    const double level = channel_level(early, i);
+    const Matrix columns = channel_columns(early, i, lags, level);
+    const Candidates fits = fit_candidates(early, i, columns, spectrum, weights);
+    const Vector total = residual_squares(all, i, channel_columns(all, i, lags, level), fits);
+    const Vector loss = total - residual_squares(early, i, columns, fits);
+    marginal.col(i) = fits.deviance;
+    held_out.col(i) = later * (loss.cwiseMax(1e-13 * total).array() + 1e-6 * variances[i]).log();
+  };
+  workers.for_each(early.groups(),
+                   10 * size * size * size * static_cast<double>(early.groups() - 1), [&](Index g) {
+                     if (std::find(early.group.begin(), early.group.end(), g) == early.group.end())
+                       return;
+                     const Spectrum spectrum(early, g, variances, lags);
+                     workers.for_each(design.channels, g == 0 ? work : 0, [&](Index i) {
+                       if (early.group[i] == g) judge(spectrum, i);
+                     });
+                   });
+
+  const Vector evidence = marginal.rowwise().sum();
+  const Vector errors = held_out.rowwise().sum();
+  Index chosen = kCount - 1;
+  for (Index a = kCount - 2; a > 0; --a) {
+    if (evidence[a] + (chosen == kCount - 1 ? kEvidence : 0) < evidence[chosen]) chosen = a;
+  }
+  Index safest = chosen;
+  for (Index a = chosen + 1; a < kCount; ++a) {
+    if (errors[a] <= errors[safest]) safest = a;
+  }
+  if (errors[chosen] > errors[safest] + kVeto) chosen = safest;
+  if (chosen == 1 && errors[0] <= errors[1] + 1 && all.count.minCoeff() > 3 * size) return 0;
+  return kAmounts[chosen];
+}
+
+}  // namespace fogs

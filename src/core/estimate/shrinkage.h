@@ -1,0 +1,28 @@
+// How hard to pull the coupling between channels towards zero.
+//
+// The penalty is amount * sum of (A[i, j] * scale[j])^2 over j != i: as many pseudo-observations
+// of no coupling, each the size of channel j's noise.
+#pragma once
+
+#include "base/workers.h"
+#include "profile/row.h"
+#include "profile/search.h"
+
+namespace fogs {
+
+// With this many equations for each regressor, nothing is shrunk.
+bool data_is_plentiful(const Design& design, double equations);
+
+// The last rows, which judge the amounts that the rows before them suggest.
+constexpr Index kMostHeldOut = 2048;
+Index held_out_rows(Index rows);
+
+// Each channel's noise variance when it is fitted alone, at the best of the orders in `weights`.
+Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags, Workers& workers);
+
+// The amount with the highest marginal likelihood on the `early` rows, unless more predicts the
+// rest of `all` clearly better. That guards against smooth residuals, which any coupling can fit.
+double choose_shrinkage(const Moments& early, const Moments& all, const Vector& variances,
+                        const Matrix& weights, Index lags, Workers& workers);
+
+}  // namespace fogs

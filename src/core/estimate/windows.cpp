@@ -1,0 +1,94 @@
+#include "estimate/windows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+namespace fogs {
+namespace {
+
+Source rows_of(const Source& values, Index first, Index count) {
+  return {values.cols > 0 ? values.data + first : nullptr, count, values.cols, values.stride};
+}
+
+// The paper's NMSE: squared errors over squared values, in the equations that a fit can use.
+Eigen::Vector3d score(const Solution& solution, Index first_equation, const Source& values,
+                      const Source& inputs, Index train, const FullMemory& full, Workers& workers) {
+  const Model& model = solution.model;
+  const Recording window(values, inputs);
+  const ConstMatrixView x = read(values);
+  // Rows: errors, values, changes. Columns: training, test.
+  Eigen::Matrix<double, 3, 2> squares = Eigen::Matrix<double, 3, 2>::Zero();
+  const auto add = [&](Index first, const Target& block) {
+    const MatrixView errors = view(block);
+    for (Index i = 0; i < block.cols; ++i) {
+      const Index start = std::max<Index>(first_equation, solution.first[i] != 0 ? 2 : 1);
+      for (const Index part : {0, 1}) {
+        const Index end = std::min(part == 0 ? train : values.rows, first + block.rows);
+        double error = 0, value = 0, change = 0;
+        for (Index row = std::max(part == 0 ? start : train, first); row < end; ++row) {
+          const double e = errors(row - first, i);
+          if (std::isnan(e)) continue;
+          const double step = x(row, i) - x(row - 1, i);
+          error += e * e;
+          value += x(row, i) * x(row, i);
+          change += step * step;
+        }
+        squares.col(part) += Eigen::Vector3d(error, value, change);
+      }
+    }
+  };
+  one_step(model, window, 0, full.differences(model.alpha), false, workers, add);
+  const Index last = train < values.rows ? 1 : 0;
+  return {squares(0, 0) / squares(1, 0), squares(0, 1) / squares(1, 1),
+          squares(2, last) / squares(1, last)};
+}
+
+}  // namespace
+
+Vector error_squares(const Source& observed, const Source& predicted) {
+  check_magnitudes({observed, {nullptr, 0, 0, 0}});
+  Vector squares = Vector::Zero(2);
+  for (Index i = 0; i < observed.cols; ++i) {
+    for (Index row = 0; row < observed.rows; ++row) {
+      const double value = read(observed)(row, i);
+      const double error = read(predicted)(row, i) - value;
+      if (!std::isnan(error)) squares += Eigen::Vector2d(error * error, value * value);
+    }
+  }
+  return squares;
+}
+
+WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
+                       FitSettings settings, Workers& workers) {
+  const Index n = values.cols;
+  const Index count =
+      values.rows < windows.width ? 0 : (values.rows - windows.width) / windows.stride + 1;
+  const auto missing = [count](Index rows) { return Matrix::Constant(rows, count, kMissing); };
+  WindowFits fits{missing(n), missing(n * n), missing(n), missing(3), missing(1).transpose(), {}};
+  fits.failures.resize(count);
+  settings.solver.diagnose = false;
+  const FullMemory full(windows.width, 1e-12);
+  const double work = static_cast<double>(count * windows.width * n) * 2000;
+  workers.for_each(count, work, [&](Index w) {
+    const Index first = w * windows.stride;
+    try {
+      const std::vector<Recording> training{
+          {rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}};
+      const Solution solution = fit_trials(training, settings, workers).solution;
+      fits.nmse.col(w) =
+          score(solution, settings.design.first_equation, rows_of(values, first, windows.width),
+                rows_of(inputs, first, windows.width), windows.train, full, workers);
+      fits.alpha.col(w) = solution.model.alpha;
+      fits.coupling.col(w) = Eigen::Map<const Vector>(solution.model.coupling.data(), n * n);
+      fits.sigma.col(w) = solution.sigma;
+      fits.shrink[w] = solution.shrink;
+    } catch (Failure& failure) {
+      if (std::string_view(failure.what()).substr(0, 8) == "infinite") failure.row += first;
+      fits.failures[w] = failure;
+    }
+  });
+  return fits;
+}
+
+}  // namespace fogs

@@ -1,0 +1,30 @@
+// One pass from rows to moments. A batch fit and a stream differ only in how the rows are cut.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/workers.h"
+#include "moments/equations.h"
+
+namespace fogs {
+
+struct Accumulator {
+  std::shared_ptr<const Basis> basis;
+  Moments moments;
+  Matrix pasts;  // the filter's past of each channel
+  // Channels, then inputs. With a mean, each one's first value, so that a large offset costs no
+  // digits; missing until it is seen.
+  Vector origin;
+
+  Accumulator(std::shared_ptr<const Basis> basis, Design design);
+
+  // Adds the equations of the pieces, in order. Sums of products are quickest, but square the
+  // condition number; where they lose digits that matter, the rows go through QR instead.
+  void absorb(std::vector<Piece> pieces, Workers& workers);
+
+  // `origin`, with zero for what has not been seen.
+  Vector known_origin() const;
+};
+
+}  // namespace fogs

@@ -1,0 +1,67 @@
+// Reads the columns of moments.h from a recording, a tile of rows at a time.
+#pragma once
+
+#include <vector>
+
+#include "data/recording.h"
+#include "memory/basis.h"
+#include "moments/moments.h"
+
+namespace fogs {
+
+// Rows [begin, end) of a recording, with `later` rows to come before the weights reach 1.
+struct Piece {
+  const Recording* recording;
+  Index begin, end, later = 0;
+};
+
+// Far from the start, the start-up columns are polynomials over a span of many tiles. Then
+// kPowers powers of time stand in for them, and `expansion` (kPowers x extras) turns moments of
+// the powers into theirs.
+constexpr Index kPowers = 6;
+
+struct Span {
+  Index begin, end;
+  Matrix expansion;  // empty when the columns are read as they are
+};
+
+class EquationReader {
+ public:
+  // `origin` has the channels, then the inputs. With `gappy` >= 0, the equations that this channel
+  // loses are left out.
+  EquationReader(const Design& design, const Basis& basis, const Vector& origin, Index gappy);
+
+  // The span that starts at a row.
+  Span span_from(const Piece& piece, Index begin);
+
+  // Moves to the tile of `out.rows` rows at `from`, and writes its shared columns. Both readers
+  // write scraps up to kTile rows. Returns the total weight of the tile's equations.
+  double read_shared(const Piece& piece, const Span& span, Index from, const Target& out);
+
+  // Writes a channel's own columns for that tile, and moves its past on.
+  void read_own(Index channel, double* past, const Target& out);
+
+  // Does the tile consist of whole blocks of equations with weight 1?
+  bool is_plain(Index rows) const { return !weighted_ && unused_ == 0 && rows % kBlock == 0; }
+
+  // In place of read_own(): the filter's states, from which the kernels' columns follow.
+  Source read_states(Index channel, double* past, Index rows);
+
+ private:
+  double weigh(const Piece& piece, Index rows);
+  void read_start_up(Index row, const Target& out);
+  void apply_weights(const Target& out) const;
+
+  const Design& design_;
+  const Basis& basis_;
+  const Vector& origin_;
+  Index gappy_;
+  const Recording* recording_ = nullptr;
+  Index from_ = 0;
+  Index unused_ = 0;  // leading rows of the tile that are no equations
+  bool weighted_ = false;
+  Vector roots_, values_;  // square roots of the weights; one channel's tile
+  FilterSpace space_;
+};
+
+}  // namespace fogs

@@ -1,0 +1,36 @@
+#include "moments/moments.h"
+
+namespace fogs {
+
+// Such an error is a constant series, so it adds rows that the constant's own columns describe:
+// one for each row of the root, in all the lags, and the rest of the kernels' response to it.
+void Moments::add_spread(const Matrix& root) {
+  if (root.size() == 0) return;
+  const Index n = design.channels;
+  const Index width = design.shared();
+  const Index kernels = design.kernels;
+  for (Index g = 0; g < groups(); ++g) {
+    const Matrix before = triangle(g);
+    Matrix stack = Matrix::Zero(width + n, width);
+    stack.topRows(width) = before;
+    for (Index col = design.free(); col < design.regressors(); col += n) {
+      stack.block(width, col, n, n) = before(0, 0) * root;
+    }
+    triangle(g) = orthogonalise(stack);
+    for (Index i = 0; i < n; ++i) {
+      if (group[i] != g) continue;
+      Matrix rows = Matrix::Zero(2 * width + n + design.own() - 1, design.own());
+      rows.topRows(width) = columns(i).topRows(width);
+      auto constant = rows.middleRows(width, n);
+      constant.leftCols(design.private_lags()).colwise() = before(0, 0) * root.col(i);
+      constant.rightCols(kernels) = product(root.col(i), before.topRightCorner(1, kernels));
+      rows.middleRows(width + n, design.own()) = columns(i).bottomRows(design.own());
+      rows.bottomRightCorner(width - 1, kernels) =
+          root.col(i).norm() * before.bottomRightCorner(width - 1, kernels);
+      columns(i).topRows(width) = project_out(stack, rows.topRows(width + n));
+      columns(i).bottomRows(design.own()) = orthogonalise(rows);
+    }
+  }
+}
+
+}  // namespace fogs
