@@ -11,8 +11,8 @@
 #' @param subject Whole number from 0 to 35.
 #' @param condition `"task"` or `"rest"`.
 #' @param dir String, the folder of files such as `Subject00_2.edf`. The default is in R's cache.
-#' @param trim Flag: keep only a task's first minute, and drop the constant padding that ends a rest
-#'   file? Many task files jump just after that minute. The paper's figures use `trim = FALSE`.
+#' @param trim Flag: drop the two seconds of padding that end every file? A task then has exactly its
+#'   first minute. The paper's figures use `trim = FALSE`.
 #' @return A multivariate `ts` with 19 channels.
 #' @references Zyma I, Tukaev S, Seleznov I, Kiyono K, Popov A, Chernykh M, Shpenkov O (2019).
 #'   Electroencephalograms during mental arithmetic task performance. *Data* 4(1), 14.
@@ -41,14 +41,17 @@ eegmat_read <- function(subject, condition = c("task", "rest"),
   stats::ts(x[seq_len(rows), , drop = FALSE], 0, frequency = rate)
 }
 
-#' The number of rows before a constant end
+#' The number of rows before the padding
+#'
+#' The padding has two stages: one row held for a second, then a constant near zero. So every run of
+#' equal rows at the end goes, with its first row, which is already a jump away from the signal.
 #'
 #' @param x Numeric matrix.
-#' @return A whole number.
+#' @return A whole number, at least 1.
 #' @noRd
 rows_before_padding <- function(x) {
-  last <- max(1, which(colSums(t(x) != x[nrow(x), ]) > 0))
-  if (last == nrow(x) - 1) nrow(x) else last
+  repeats <- rowSums(diff(x) != 0) == 0
+  max(1, which(!c(FALSE, repeats) & !c(repeats, FALSE)))
 }
 
 #' Download one file of the data set

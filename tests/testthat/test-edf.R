@@ -68,7 +68,8 @@ test_that("a download is checked, atomic and kept", {
   withr::local_options(fogs.eegmat_url = paste0("file://", normalizePath(mirror, "/")))
   expect_refused(eegmat_read(3, "rest", cache), "Cannot download .* offline")
   source <- write_edf(
-    rbind(matrix(1:1680 %% 97, 80), matrix(0, 20, 21)), file.path(mirror, "Subject03_1.edf")
+    rbind(matrix(1:1680 %% 97, 80), matrix(7, 12, 21), matrix(0, 8, 21)),
+    file.path(mirror, "Subject03_1.edf")
   )
   sums <- file.path(mirror, "SHA256SUMS.txt")
   writeLines(paste(strrep("0", 64), basename(source)), sums)
@@ -82,4 +83,19 @@ test_that("a download is checked, atomic and kept", {
   expect_identical(dim(eegmat_read(3, "rest", cache, trim = FALSE)), c(100L, 19L))
   expect_refused(eegmat_read(3, dir = 1), "`dir` must name one folder")
   expect_refused(eegmat_read(36, dir = cache), "from 0 to 35")
+})
+
+test_that("no padding is left in the arithmetic recordings, and no signal is lost", {
+  folder <- outside_file("eegmat")
+  for (file in list.files(folder, "^Subject(.._1|0[0-3]_2)[.]edf$")) {
+    rest <- endsWith(file, "1.edf")
+    read <- function(...) {
+      eegmat_read(as.integer(substr(file, 8, 9)), if (rest) "rest" else "task", folder, ...)
+    }
+    whole <- unclass(read(trim = FALSE))
+    kept <- nrow(read())
+    expect_gt(min(rowSums(abs(diff(whole[1:kept, ])))), 0)
+    if (rest) expect_identical(whole[kept + 1, ], whole[kept + 400, ])
+    expect_gte(kept, nrow(whole) - 1000)
+  }
 })
