@@ -11,7 +11,7 @@
 #' @param subject Whole number from 0 to 35.
 #' @param condition `"task"` or `"rest"`.
 #' @param dir String, the folder of files such as `Subject00_2.edf`. The default is in R's cache.
-#' @param trim Flag: drop the two seconds of padding that end every file? A task then has exactly its
+#' @param trim Flag: drop the two seconds of padding that end every file? A task then has just its
 #'   first minute. The paper's figures use `trim = FALSE`.
 #' @return A multivariate `ts` with 19 channels.
 #' @references Zyma I, Tukaev S, Seleznov I, Kiyono K, Popov A, Chernykh M, Shpenkov O (2019).
@@ -62,7 +62,12 @@ eegmat_download <- function(path) {
   need_package("digest", "Checking a download")
   dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
   partial <- tempfile("partial", dirname(path))
-  on.exit(unlink(partial))
+  # R's timeout bounds the whole transfer, and its default of a minute is too short for a slow line.
+  before <- options(timeout = max(3600, getOption("timeout")))
+  on.exit({
+    options(before)
+    unlink(partial)
+  })
   if (!suppressWarnings(file.create(partial))) {
     abort(
       "file", "Cannot write to the folder ", enumerate(dirname(path)), ". Choose another `dir`."
@@ -71,17 +76,17 @@ eegmat_download <- function(path) {
   source <- getOption("fogs.eegmat_url", "https://physionet.org/files/eegmat/1.0.0")
   fetch <- function(name) {
     url <- paste0(sub("/$", "", source), "/", name)
-    failed <- function(condition) {
+    status <- tryCatch(
+      utils::download.file(url, partial, mode = "wb", quiet = TRUE),
+      error = conditionMessage, warning = conditionMessage
+    )
+    if (status != 0) {
       abort(
-        "download", "Cannot download ", url, ": ", conditionMessage(condition), ". If you are ",
-        "offline, put ", basename(path), " in ", enumerate(dirname(path)), " by other means."
+        "download", "Cannot download ", url, ": ", if (is.numeric(status)) "status ", status,
+        ". If you are offline, put ", basename(path), " in ", enumerate(dirname(path)),
+        " by other means."
       )
     }
-    problem <- tryCatch(
-      utils::download.file(url, partial, mode = "wb", quiet = TRUE),
-      error = identity, warning = identity
-    )
-    if (inherits(problem, "condition")) failed(problem)
     partial
   }
   sums <- readLines(fetch("SHA256SUMS.txt"), warn = FALSE)
@@ -89,5 +94,10 @@ eegmat_download <- function(path) {
   if (!any(startsWith(sums, found) & endsWith(sums, basename(path)))) {
     abort("download", basename(path), " arrived with a wrong checksum and was not kept. Try again.")
   }
-  file.rename(partial, path)
+  if (!suppressWarnings(file.rename(partial, path))) {
+    abort(
+      "file", "Cannot store the download as ", enumerate(path), ". Remove what has that name, or ",
+      "choose another `dir`."
+    )
+  }
 }

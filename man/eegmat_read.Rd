@@ -18,7 +18,7 @@ eegmat_read(
 
 \item{dir}{String, the folder of files such as \code{Subject00_2.edf}. The default is in R's cache.}
 
-\item{trim}{Flag: drop the two seconds of padding that end every file? A task then has exactly its
+\item{trim}{Flag: drop the two seconds of padding that end every file? A task then has just its
 first minute. The paper's figures use \code{trim = FALSE}.}
 }
 \value{

@@ -11,6 +11,32 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_edf_bytes
+SEXP core_edf_bytes(const Rcpp::List& file, const Rcpp::NumericVector& records, double position, int size);
+RcppExport SEXP _fogs_core_edf_bytes(SEXP fileSEXP, SEXP recordsSEXP, SEXP positionSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type records(recordsSEXP);
+    Rcpp::traits::input_parameter< double >::type position(positionSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_edf_bytes(file, records, position, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_edf_samples
+SEXP core_edf_samples(const Rcpp::List& file, const Rcpp::List& signals, double first, double rows);
+RcppExport SEXP _fogs_core_edf_samples(SEXP fileSEXP, SEXP signalsSEXP, SEXP firstSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type signals(signalsSEXP);
+    Rcpp::traits::input_parameter< double >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_edf_samples(file, signals, first, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit
 SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, int threads);
 RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
@@ -342,6 +368,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_fogs_core_edf_bytes", (DL_FUNC) &_fogs_core_edf_bytes, 4},
+    {"_fogs_core_edf_samples", (DL_FUNC) &_fogs_core_edf_samples, 4},
     {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 4},
     {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 5},
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},

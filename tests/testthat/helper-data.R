@@ -43,29 +43,3 @@ drawn <- function(drawing) {
 panels <- function(drawing) length(drawn(drawing)$C_plot_new)
 
 printed <- function(x) gsub(" +", " ", paste(utils::capture.output(print(x)), collapse = " "))
-
-# Writes integer signals, a column each, as an EDF file of one-second records with the physical
-# range -100 to 100. `onsets` makes it an EDF+D file with records at those times.
-write_edf <- function(signals, path, rates = 10, onsets = NULL, top = 100) {
-  field <- function(value, width) paste(formatC(as.character(value), width = -width), collapse = "")
-  signals <- as.list(as.data.frame(signals))
-  rates <- rep_len(rates, length(signals))
-  records <- length(signals[[1]]) %/% rates[1]
-  plus <- !is.null(onsets)
-  count <- length(signals) + plus
-  each <- function(value, width) field(rep_len(value, count), width)
-  header <- paste0(
-    field(0, 8), field("X X X X", 80), field("Startdate X X X X", 80), "01.01.2000.00.00",
-    field(256 * (count + 1), 8), field(if (plus) "EDF+D" else "", 44), field(records, 8),
-    field(1, 8), field(count, 4), field(c(names(signals), if (plus) "EDF Annotations"), 16),
-    each("", 80), each("uV", 8), each(-100, 8), each(top, 8), each(-1000, 8), each(1000, 8),
-    each("", 80), field(c(rates, if (plus) 8), 8), each("", 32)
-  )
-  body <- lapply(seq_len(records), function(r) {
-    values <- unlist(Map(function(x, rate) x[(r - 1) * rate + seq_len(rate)], signals, rates))
-    note <- if (plus) c(charToRaw(paste0("+", onsets[r], "\024\024")), raw(16))[1:16]
-    c(writeBin(as.integer(values), raw(), size = 2, endian = "little"), note)
-  })
-  writeBin(c(charToRaw(header), unlist(body)), path)
-  path
-}

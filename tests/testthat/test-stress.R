@@ -66,7 +66,8 @@ calls <- list(
   folti_bounds = list(model = model, steps = 9, delta = 0.1, k = 2, range = c(0.1, 0.9), grid = 5),
   folti_sample_size = list(model = model, precision = 0.1, level = 0.9),
   folti_state_space = list(model = model, horizon = 9, tolerance = 1e-3),
-  read_edf = list(path = "none.edf", channels = 1, gaps = "error")
+  read_edf = list(path = example_edf, channels = 1, gaps = "error", from = 1, to = 2),
+  read_edf_events = list(path = example_edf), read_edf_channels = list(path = example_edf)
 )
 
 test_that("every argument survives hostile values", {
