@@ -3,6 +3,7 @@
 set -euo pipefail
 export R_LIBS="$PWD/.lib:${R_LIBS:-}"
 
+Rscript tools/layers.R
 Rscript -e 'found <- lintr::lint_dir(pattern = "[.]R(md)?$"); print(found); quit(status = length(found) > 0)'
 
 find src -name '*.h' -o -name '*.cpp' ! -name RcppExports.cpp | xargs clang-format --dry-run --Werror
