@@ -20,11 +20,11 @@ struct Stream {
     const Source values = as_source(field(stream, "values"));
     const Source inputs = as_source(field(stream, "inputs"));
     const std::vector<History> before = as_histories(field(stream, "before"), design.channels);
-    const Index rows = count_in(stream, "filled", 0, values.rows);
+    const Index rows = count_in(stream, "filled", 1, values.rows);
     require_intact(values.cols == design.channels && inputs.cols == design.inputs &&
                    (inputs.cols == 0 || inputs.rows >= rows));
     Recording recording(read(values).topRows(rows), inputs, before.data());
-    recording.offset = count_in(stream, "offset", 0, Index{1} << 50);
+    recording.rows_before = count_in(stream, "offset", 0, Index{1} << 50);
     return recording;
   }
 
@@ -50,12 +50,11 @@ Fields describe(const Fit& fit, const Accumulator& before, const std::vector<Pie
   return fields;
 }
 
-Recording as_recording(SEXP values, SEXP inputs, Index channels, Index width) {
-  const Source x = as_source(values);
-  const Source u = as_source(inputs);
-  require_intact(x.cols == channels && x.rows > 0 && u.cols == width &&
-                 (u.cols == 0 || u.rows == x.rows));
-  return {x, u};
+// The inputs of the steps to forecast: a row for each.
+Source as_future(SEXP future, const Model& model) {
+  const Source ahead = as_source(future);
+  require_intact(ahead.rows > 0 && ahead.cols == model.gain.cols());
+  return ahead;
 }
 
 }  // namespace
@@ -65,6 +64,7 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
               int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const FitSettings wanted = as_settings(settings);
+    require_intact(values.size() > 0 && inputs.size() == values.size());
     std::vector<Recording> trials;
     trials.reserve(values.size());
     for (Index k = 0; k < values.size(); ++k) {
@@ -92,9 +92,13 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
 SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
                   const Rcpp::List& settings, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const WindowFits fits =
-        fit_windows(as_source(values), as_source(inputs), {shape[0], shape[1], shape[2]},
-                    as_settings(settings), workers);
+    const FitSettings wanted = as_settings(settings);
+    const Source x = as_source(values);
+    const Source u = as_source(inputs);
+    require_intact(x.cols == wanted.design.channels && u.cols == wanted.design.inputs &&
+                   (u.cols == 0 || u.rows == x.rows));
+    require_intact(shape.size() == 3 && shape[1] > 0 && 0 < shape[2] && shape[2] <= shape[0]);
+    const WindowFits fits = fit_windows(x, u, {shape[0], shape[1], shape[2]}, wanted, workers);
     Rcpp::List failures(fits.shrink.size());
     for (Index w = 0; w < failures.size(); ++w) {
       if (const auto& failure = fits.failures[w]) failures[w] = to_r(*failure);
@@ -112,8 +116,10 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_squares(SEXP observed, SEXP predicted) {
-  return with_workers(
-      1, [&](Workers&) { return to_r(error_squares(as_source(observed), as_source(predicted))); });
+  return with_workers(1, [&](Workers&) {
+    const Source x = as_source(observed);
+    return to_r(error_squares(x, shaped(predicted, x.rows, x.cols)));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -126,7 +132,7 @@ SEXP core_stream_start(const Rcpp::List& settings, double horizon) {
 // [[Rcpp::export(rng = false)]]
 SEXP core_stream_check(SEXP values, SEXP inputs) {
   return with_workers(1, [&](Workers&) {
-    check_magnitudes({as_source(values), as_source(inputs)}, false);
+    check_magnitudes(as_recording(values, inputs), false);
     return R_NilValue;
   });
 }
@@ -137,9 +143,9 @@ SEXP core_stream_check(SEXP values, SEXP inputs) {
 SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     Stream stream(stored);
+    require_intact(0 <= dropped && dropped <= end && static_cast<double>(stream.begin) <= end &&
+                   end <= static_cast<double>(stream.recording.rows));
     const auto last = static_cast<Index>(end);
-    require_intact(0 <= dropped && dropped <= last && stream.begin <= last &&
-                   last <= stream.recording.rows);
     stream.accumulator.absorb({{&stream.recording, stream.begin, last}}, workers);
     std::vector<History> before;
     before.reserve(stream.recording.channels.size());
@@ -166,7 +172,7 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
                    int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model model = as_model(fields);
-    const Recording recording = as_recording(values, inputs, model.channels(), model.gain.cols());
+    const Recording recording = as_recording(values, inputs, model);
     const FullMemory full(recording.rows);
     Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
     const Target out = as_target(result);
@@ -190,8 +196,8 @@ SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads) {
     const Matrix cor = as_matrix(field(fit, "cor"));
     require_intact(sigma.size() == n && prior.rows() == n && prior.cols() == n && cor.rows() == n &&
                    cor.cols() == n);
-    const Index first = count_in(list_in(fit, "settings"), "first_equation", 1, 1 << 8);
-    const Recording trial = as_recording(values, inputs, n, model.gain.cols());
+    const Index first = count_in(list_in(fit, "settings"), "first_equation", 1, kMostLags);
+    const Recording trial = as_recording(values, inputs, model);
     const OffsetEstimator estimate(model, sigma, cor, first);
     return to_r(estimate(trial, sample_means(trial), prior, workers).offset);
   });
@@ -201,8 +207,8 @@ SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads) {
 SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model model = as_model(fields);
-    const Recording recording = as_recording(values, inputs, model.channels(), model.gain.cols());
-    const Source ahead = as_source(future);
+    const Recording recording = as_recording(values, inputs, model);
+    const Source ahead = as_future(future, model);
     const FullMemory full(recording.rows + ahead.rows);
     return to_r(forecast(model, recording, 0, full.differences(model.alpha), ahead, workers));
   });
@@ -216,9 +222,9 @@ SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SE
     const Stream stream(stored);
     const Design& design = stream.accumulator.moments.design;
     require_intact(design.channels == model.channels() && design.inputs == model.gain.cols());
-    const Index taken = stream.recording.offset + stream.begin;
+    const Index taken = stream.recording.rows_before + stream.begin;
     return to_r(forecast(model, stream.recording, stream.begin,
-                         differences_after(stream.accumulator, taken, model), as_source(future),
-                         workers));
+                         differences_after(stream.accumulator, taken, model),
+                         as_future(future, model), workers));
   });
 }

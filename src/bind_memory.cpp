@@ -26,9 +26,11 @@ SEXP core_memory_modes(double alpha, double horizon, double tolerance) {
 SEXP core_difference(SEXP values, SEXP alpha, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Source x = as_source(values);
-    const Recording recording(x, as_source(R_NilValue));
+    const Recording recording = as_recording(values, R_NilValue);
+    const Vector orders = as_orders(alpha);
+    require_intact(orders.size() == x.cols);
     Rcpp::NumericVector result = new_matrix(x.rows, x.cols);
-    gl_difference(recording, as_vector(alpha), as_target(result), workers);
+    gl_difference(recording, orders, as_target(result), workers);
     for (Index i = 0; i < x.cols; ++i) {
       recording.channels[i].mark_gaps(0, x.rows, 0, NA_REAL, &result[i * x.rows]);
     }
@@ -39,10 +41,17 @@ SEXP core_difference(SEXP values, SEXP alpha, int threads) {
 // [[Rcpp::export(rng = false)]]
 SEXP core_simulate(const Rcpp::List& model, SEXP x0, SEXP noise, SEXP mixing, SEXP inputs) {
   return with_workers(1, [&](Workers& workers) {
+    const Model system = as_model(model);
+    const Index n = system.channels();
+    const Vector start = as_vector(x0);
     const Source shocks = as_source(noise);
-    Rcpp::NumericVector result = new_matrix(shocks.rows + 1, Rf_xlength(x0));
-    simulate(as_model(model), as_vector(x0), shocks, as_matrix(mixing), as_source(inputs),
-             as_target(result), workers);
+    const Matrix mix = with_rows(mixing, n);
+    const Source u = as_source(inputs);
+    require_intact(start.size() == n && shocks.cols == n && (mix.cols() == 1 || mix.cols() == n));
+    require_intact(u.cols == 0 ||
+                   (u.cols == system.gain.cols() && u.rows + system.input_lag > shocks.rows));
+    Rcpp::NumericVector result = new_matrix(shocks.rows + 1, n);
+    simulate(system, start, shocks, mix, u, as_target(result), workers);
     return result;
   });
 }
@@ -51,6 +60,7 @@ SEXP core_simulate(const Rcpp::List& model, SEXP x0, SEXP noise, SEXP mixing, SE
 SEXP core_impulse(const Rcpp::List& model, int horizon, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model system = as_model(model);
+    require_intact(horizon >= 0);
     const auto n = static_cast<int>(system.channels());
     Rcpp::NumericVector result = new_matrix(system.channels() * n, horizon + 1);
     impulse_response(system, horizon, result.begin(), workers);
@@ -63,7 +73,10 @@ SEXP core_impulse(const Rcpp::List& model, int horizon, int threads) {
 SEXP core_forecast_variance(const Rcpp::List& model, SEXP root, double drift_share, int steps,
                             int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    return to_r(forecast_variance(as_model(model), as_matrix(root), drift_share, steps, workers));
+    const Model system = as_model(model);
+    require_intact(steps > 0);
+    const Matrix noise = with_rows(root, system.channels());
+    return to_r(forecast_variance(system, noise, drift_share, steps, workers));
   });
 }
 

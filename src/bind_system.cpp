@@ -23,8 +23,9 @@ SEXP core_stability(const Rcpp::List& model) {
 // [[Rcpp::export(rng = false)]]
 SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const Transfer transfer(as_model(model));
-    const Matrix noise = as_matrix(root);
+    const Model system = as_model(model);
+    const Transfer transfer(system);
+    const Matrix noise = with_rows(root, system.channels());
     const Vector omega = as_vector(frequencies);
     const Index n = noise.rows();
     ComplexMatrix all{Matrix(n * n, omega.size()), Matrix(n * n, omega.size())};
@@ -40,13 +41,17 @@ SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int thr
 // [[Rcpp::export(rng = false)]]
 SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores) {
   return with_workers(1, [&](Workers& workers) {
-    return to_r(autocovariance(as_model(model), as_matrix(root), last_lag, scores, workers));
+    const Model system = as_model(model);
+    require_intact(last_lag >= 0);
+    const Matrix noise = with_rows(root, system.channels());
+    return to_r(autocovariance(system, noise, last_lag, scores, workers));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_lagged_products(SEXP values, int last_lag, int threads) {
   return with_workers(threads, [&](Workers& workers) {
+    require_intact(last_lag >= 0);
     return to_r(lagged_products(as_source(values), last_lag, workers));
   });
 }

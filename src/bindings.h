@@ -1,16 +1,23 @@
-// Conversions that all bindings share. R has checked every argument.
+// Conversions that all bindings share. R has checked the user's arguments, but a stored object may
+// have been edited, so every shape is checked here before the core sees it.
 #pragma once
 
 #include <Rcpp/Lightest>
+#include <algorithm>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "base/failure.h"
 #include "base/workers.h"
+#include "data/recording.h"
 #include "model/model.h"
 
 namespace fogs {
+
+// Above R's limits, and low enough that no size computed from them overflows.
+constexpr Index kMostLags = 1 << 8;
+constexpr Index kMostColumns = 1 << 12;
 
 inline void require_intact(bool intact) {
   if (!intact) throw Failure("damaged");
@@ -113,25 +120,68 @@ inline Rcpp::List to_r(const Failure& failure) {
   return result;
 }
 
+// Throws unless the array has this shape.
+inline Source shaped(SEXP values, Index rows, Index cols) {
+  const Source source = as_source(values);
+  require_intact(source.rows == rows && source.cols == cols);
+  return source;
+}
+
+// A matrix with `rows` rows, and at least one column.
+inline Matrix with_rows(SEXP values, Index rows) {
+  const Source source = as_source(values);
+  require_intact(source.rows == rows && source.cols > 0);
+  return read(source);
+}
+
+// Orders that round to a whole number from -2 to 2, which is what the filter takes.
+inline Vector as_orders(SEXP values) {
+  Vector alpha = as_vector(values);
+  require_intact(alpha.size() > 0 && (alpha.array().abs() < 2.5).all());
+  return alpha;
+}
+
 inline Model as_model(const Rcpp::List& fields) {
   Model model;
-  model.alpha = as_vector(fields["alpha"]);
-  model.mean = as_vector(fields["mean"]);
-  model.drift = as_vector(fields["drift"]);
+  model.alpha = as_orders(field(fields, "alpha"));
   const Index n = model.channels();
-  const Source lags = as_source(fields["A_lags"]);
-  model.coupling.resize(n, n + lags.cols);
-  model.coupling.leftCols(n) = as_matrix(fields["A"]);
-  if (lags.cols > 0) model.coupling.rightCols(lags.cols) = read(lags);
-  model.gain = Rf_isNull(fields["B"]) ? Matrix(n, 0) : as_matrix(fields["B"]);
-  model.input_lag = Rcpp::as<int>(fields["input_lag"]);
+  model.mean = read(shaped(field(fields, "mean"), n, 1));
+  model.drift = read(shaped(field(fields, "drift"), n, 1));
+  const auto optional = [&](const char* name) {
+    return Rf_isNull(field(fields, name)) ? Matrix(n, 0) : with_rows(field(fields, name), n);
+  };
+  const Source first = shaped(field(fields, "A"), n, n);
+  const Matrix later = optional("A_lags");
+  require_intact(later.cols() % n == 0 && later.cols() / n < kMostLags);
+  model.coupling.resize(n, n + later.cols());
+  model.coupling.leftCols(n) = read(first);
+  model.coupling.rightCols(later.cols()) = later;
+  model.gain = optional("B");
+  model.input_lag = count_in(fields, "input_lag", 0, kMostLags);
   return model;
+}
+
+// Values with at least one row, and inputs with as many or no columns.
+inline Recording as_recording(SEXP values, SEXP inputs) {
+  const Source x = as_source(values);
+  const Source u = as_source(inputs);
+  require_intact(x.rows > 0 && x.cols > 0 && (u.cols == 0 || u.rows == x.rows));
+  return {x, u};
+}
+
+inline Recording as_recording(SEXP values, SEXP inputs, Index channels, Index input_count) {
+  require_intact(as_source(values).cols == channels && as_source(inputs).cols == input_count);
+  return as_recording(values, inputs);
+}
+
+inline Recording as_recording(SEXP values, SEXP inputs, const Model& model) {
+  return as_recording(values, inputs, model.channels(), model.gain.cols());
 }
 
 // Runs `work(workers)`, which the user can interrupt. A Failure becomes a list for R to word.
 template <class Work>
 SEXP with_workers(int threads, const Work& work) {
-  Workers workers(threads, Rcpp::checkUserInterrupt);
+  Workers workers(std::max(threads, 1), Rcpp::checkUserInterrupt);
   try {
     return work(workers);
   } catch (const Failure& failure) {

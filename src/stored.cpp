@@ -9,24 +9,24 @@ namespace {
 constexpr Index kHistoryFields = 8;
 
 Matrix finite_matrix(SEXP values, Index rows, Index cols) {
-  const Source source = as_source(values);
-  require_intact(source.rows == rows && source.cols == cols && read(source).allFinite());
+  const Source source = shaped(values, rows, cols);
+  require_intact(read(source).allFinite());
   return read(source);
 }
 
 Design as_design(const Rcpp::List& list) {
   Design design;
-  design.channels = count_in(list, "channels", 1, 1 << 12);
-  design.inputs = count_in(list, "inputs", 0, 1 << 12);
-  design.lags = count_in(list, "lags", 1, 1 << 8);
-  design.input_lag = count_in(list, "input_lag", 0, 1 << 8);
-  design.first_equation = count_in(list, "first_equation", 1, 1 << 8);
-  design.reach = count_in(list, "reach", 1, 1 << 8);
-  design.complete = count_in(list, "complete", 0, 1 << 8);
+  design.channels = count_in(list, "channels", 1, kMostColumns);
+  design.inputs = count_in(list, "inputs", 0, kMostColumns);
+  design.lags = count_in(list, "lags", 1, kMostLags);
+  design.input_lag = count_in(list, "input_lag", 0, kMostLags);
+  design.first_equation = count_in(list, "first_equation", 1, kMostLags);
+  design.reach = count_in(list, "reach", 1, kMostLags);
+  design.complete = count_in(list, "complete", 0, kMostLags);
   design.own_lags = number_in(list, "own_lags") != 0;
   design.include_mean = number_in(list, "include_mean") != 0;
   design.forget = number_in(list, "forget");
-  require_intact(design.forget > 0 && design.forget <= 1 && design.regressors() <= 1 << 12);
+  require_intact(design.forget > 0 && design.forget <= 1 && design.regressors() <= kMostColumns);
   return design;
 }
 
@@ -56,7 +56,7 @@ FitSettings as_settings(const Rcpp::List& settings) {
   solver.shrink = number_in(settings, "shrink");
   require_intact(solver.ridge >= 0 && !(solver.shrink < 0));
   if (settings.containsElementNamed("memory")) {
-    result.memory = count_in(settings, "memory", 1, 1 << 12);
+    result.memory = count_in(settings, "memory", 1, kMostColumns);
     result.lifted = number_in(settings, "lifted") != 0;
     solver.bisection = number_in(settings, "tol");
     require_intact(solver.bisection >= 1e-12);
@@ -94,22 +94,24 @@ Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant) {
 
 Interpolant as_interpolant(const Rcpp::List& stored) {
   const Source mix = as_source(field(stored, "mix"));
-  require_intact(mix.rows > 0 && mix.rows <= mix.cols && mix.cols <= 1 << 8);
+  require_intact(mix.rows > 0 && mix.rows <= mix.cols && mix.cols <= 256);
   return {finite_matrix(field(stored, "nodes"), mix.cols, 1), read(mix)};
 }
 
 Moments as_moments(const Rcpp::List& stored) {
   Design design = as_design(stored);
-  design.kernels = as_interpolant(stored).size();
+  design.basis_size = as_interpolant(stored).size();
   const Index n = design.channels;
   const Vector group = finite_matrix(field(stored, "group"), n, 1);
   require_intact(group.minCoeff() >= 0 && group.maxCoeff() <= static_cast<double>(n));
   const Index groups = static_cast<Index>(group.maxCoeff()) + 1;
   Matrix shared = finite_matrix(field(stored, "shared"), design.shared(), design.shared() * groups);
+  Matrix own = finite_matrix(field(stored, "own"), design.height(), design.own() * n);
   Moments moments(design);
   moments.shared.swap(shared);
-  moments.own = finite_matrix(field(stored, "own"), design.height(), design.own() * n);
+  moments.own.swap(own);
   moments.count = finite_matrix(field(stored, "count"), n, 1);
+  require_intact(moments.count.minCoeff() >= 0);
   std::vector<bool> taken(groups);
   for (Index i = 0; i < n; ++i) {
     const Index g = moments.group[i] = static_cast<Index>(group[i]);
@@ -140,9 +142,10 @@ Accumulator as_accumulator(const Rcpp::List& stored) {
   const Vector rates = as_vector(field(stored, "rates"));
   const Index length = as_source(field(stored, "exact")).rows;
   const BasisRequest request{0, 0, number_in(stored, "horizon"), number_in(stored, "tolerance")};
-  require_intact(length > kBlock && (rates.array() > 0).all() && request.horizon >= 1);
-  const Kernels kernels{finite_matrix(field(stored, "exact"), length, design.kernels),
-                        finite_matrix(field(stored, "weights"), rates.size(), design.kernels)};
+  require_intact(length > kBlock && length <= kMostColumns && rates.size() <= kMostColumns &&
+                 (rates.array() > 0).all() && request.horizon >= 1);
+  const Kernels kernels{finite_matrix(field(stored, "exact"), length, design.basis_size),
+                        finite_matrix(field(stored, "weights"), rates.size(), design.basis_size)};
   Accumulator accumulator(
       std::make_shared<const Basis>(request, as_interpolant(parts), kernels, rates), design);
   accumulator.moments = moments;

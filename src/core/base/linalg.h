@@ -1,4 +1,4 @@
-// Eigen's types, and the few factorisations that must keep zero columns and run on our kernels.
+// Eigen's types, and the few factorisations that must keep zero columns and run on simd.h.
 #pragma once
 
 #include <limits>

@@ -17,7 +17,7 @@ struct InstructionSet {
 };
 
 // Compiles the templates for one target. What is too short for its vectors goes to `shorter`.
-#define FOGS_KERNELS(name, attribute, lanes, shorter)                               \
+#define FOGS_ROUTINES(name, attribute, lanes, shorter)                              \
   __attribute__((attribute)) void multiply_##name(const Source& a, const Factor& b, \
                                                   const Target& c, Into into) {     \
     if (a.rows < (lanes)) return multiply_##shorter(a, b, c, into);                 \
@@ -52,13 +52,13 @@ void cross_single(const Source& a, const Source& b, const Target& c) {
   }
 }
 
-FOGS_KERNELS(baseline, noinline, 2, single)
+FOGS_ROUTINES(baseline, noinline, 2, single)
 
 // MinGW misaligns AVX values on the stack, so Windows takes the baseline.
 #if defined(__x86_64__) && !defined(_WIN32)
 #define FOGS_AVX
-FOGS_KERNELS(avx2, target("avx2,fma"), 4, baseline)
-FOGS_KERNELS(avx512, target("avx512f,avx512vl,avx2,fma"), 8, avx2)
+FOGS_ROUTINES(avx2, target("avx2,fma"), 4, baseline)
+FOGS_ROUTINES(avx512, target("avx512f,avx512vl,avx2,fma"), 8, avx2)
 #endif
 
 const std::vector<InstructionSet>& available() {
@@ -79,8 +79,8 @@ const std::vector<InstructionSet>& available() {
 }
 
 std::atomic<const InstructionSet*>& selected() {
-  static std::atomic<const InstructionSet*> kernels{available().data()};
-  return kernels;
+  static std::atomic<const InstructionSet*> set{available().data()};
+  return set;
 }
 
 }  // namespace
@@ -113,13 +113,13 @@ void decay(const double* loss, double* sums, const Target& steps) {
 
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
-  for (const InstructionSet& kernels : available()) names.emplace_back(kernels.name);
+  for (const InstructionSet& set : available()) names.emplace_back(set.name);
   return names;
 }
 
 std::string use_instruction_set(const std::string& name) {
-  for (const InstructionSet& kernels : available()) {
-    if (name == kernels.name) return selected().exchange(&kernels)->name;
+  for (const InstructionSet& set : available()) {
+    if (name == set.name) return selected().exchange(&set)->name;
   }
   throw std::invalid_argument("This processor cannot run the instruction set " + name);
 }

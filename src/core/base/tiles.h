@@ -1,5 +1,6 @@
-// The kernels as templates on the number of lanes in a vector register. Only simd.cpp includes
-// this: inlining into a function with a target attribute compiles a template for that target.
+// The routines of simd.h as templates on the number of lanes in a vector register. Only simd.cpp
+// includes this: inlining into a function with a target attribute compiles a template for that
+// target.
 #pragma once
 
 #include <algorithm>

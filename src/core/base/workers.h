@@ -15,7 +15,7 @@ class Workers {
   // `poll` throws to interrupt the work. Only the constructing thread calls it.
   explicit Workers(int threads = 1, std::function<void()> poll = {});
 
-  // The threads that repay about this many multiplications: one inside another parallel loop.
+  // How many threads are worth starting for `work` multiplications. Inside a parallel loop, one.
   Index threads_for(double work) const;
 
   // Runs task(0), ..., task(count - 1). All threads have ended when it returns or throws.

@@ -80,8 +80,10 @@ History Column::extended(History history, Index from, Index to) const {
   return history;
 }
 
-// A long gap settles within kGapReach rows, and only that many last rows lead to its end. A short
-// gap without an end is where a forecast starts from, and holds the last value.
+// The conditional mean of the autoregression, given the values at both ends. In a long gap it
+// decays towards the level for kGapReach rows, and only the last kGapReach rows see the value after
+// the gap. A short gap at the end of the recording holds the last value, since forecasts start from
+// it.
 double Column::bridge(const Gap& gap, Index row) const {
   const auto [last, level, rate] = gap.approach;
   const bool ended = gap.end < rows_;
@@ -162,12 +164,6 @@ Recording::Recording(const Source& values, const Source& input_values, const His
   };
   channels = scan(values, before, "infinite");
   inputs = scan(input_values, nullptr, "infinite_input");
-}
-
-void Recording::mark_incomplete(Index from, Index length, Index back, double mark,
-                                double* out) const {
-  if (back == 0) return;
-  for (const Column& column : channels) column.mark_gaps(from - 1, length, back - 1, mark, out);
 }
 
 }  // namespace fogs

@@ -15,8 +15,10 @@ enum class Fill { kHold, kBridge };
 
 // Sums over a channel's known values up to some row, measured from the first of them.
 struct History {
-  double first = kMissing, last = kMissing, previous = kMissing;  // the last known; the last row
-  double count = 0, sum = 0, squares = 0, pairs = 0, changes = 0;
+  double first = kMissing, last = kMissing;  // the first and last known value
+  double previous = kMissing;                // the value in the last row, known or not
+  double count = 0, sum = 0, squares = 0;
+  double pairs = 0, changes = 0;  // successive known values: their number, and squared differences
 
   void add(const double* known_values, Index rows);
 };
@@ -48,7 +50,7 @@ class Column {
   double first() const;
   double peak() const { return peak_; }
   Index peak_row() const;
-  // The peak over the largest of the first few values from the first that is not zero.
+  // The peak, divided by the peak of the first 5% of the rows (2 to 100), skipping leading zeros.
   double growth() const;
 
   // A trial's own offset, which read() and first() subtract.
@@ -74,13 +76,10 @@ struct Recording {
   std::vector<Column> channels, inputs;
   Index rows = 0;
   // The rows of a stream that came before row 0.
-  Index offset = 0;
+  Index rows_before = 0;
 
   // Throws a Failure at an infinite value. `before` has a history for each channel, or is null.
   Recording(const Source& values, const Source& input_values, const History* before = nullptr);
-
-  // Sets out[r] = mark where a channel is missing in one of the `back` rows before from + r.
-  void mark_incomplete(Index from, Index length, Index back, double mark, double* out) const;
 };
 
 }  // namespace fogs

@@ -53,22 +53,17 @@ Matrix error_correlation(const Fit& fit, const Accumulator& before,
   const Index n = design.channels;
   Matrix gram = Matrix::Zero(n, n);
   Matrix overlaps = gram;
-  const Index first_equation =
-      std::max<Index>(design.first_equation, fit.solution.first.isZero(0) ? 1 : 2);
+  const EquationRule start = design.rule().dropping_first(!fit.solution.first.isZero(0));
+  const EquationRule gaps{1, model.lags(), design.complete, model.input_lag};
   Index later = 0;
   for (auto piece = pieces.rbegin(); piece != pieces.rend() && n > 1; ++piece) {
-    const Index offset = piece->recording->offset;
+    const Recording& recording = *piece->recording;
     const auto add = [&](Index first, const Target& block) {
       MatrixView errors = view(block);
-      const Index unused = std::clamp<Index>(first_equation - offset - first, 0, block.rows);
-      for (Index i = 0; i < n; ++i) {
-        piece->recording->mark_incomplete(first, block.rows, design.complete, kMissing,
-                                          &errors(0, i));
-      }
       Matrix known;
       if (moments.groups() > 1)
         known = errors.unaryExpr([](double e) { return std::isnan(e) ? 0.0 : 1.0; });
-      errors.topRows(unused).setZero();
+      errors.topRows(start.lost_at_start(recording, first, block.rows)).setZero();
       for (Index i = 0; i < n; ++i) {
         if (!std::isnan(errors.col(i).sum())) continue;
         errors.col(i) = errors.col(i).unaryExpr([](double e) { return std::isnan(e) ? 0 : e; });
@@ -82,8 +77,9 @@ Matrix error_correlation(const Fit& fit, const Accumulator& before,
       add_products(errors, gram, workers);
       if (known.size() > 0) add_products(known, overlaps, workers);
     };
-    one_step(model, *piece->recording, piece->begin,
-             differences_after(before, offset + piece->begin, model), false, workers, add);
+    equation_errors(model, gaps, {}, recording, piece->begin,
+                    differences_after(before, recording.rows_before + piece->begin, model), workers,
+                    add);
     later += piece->end - piece->begin;
   }
   return moments.groups() > 1 ? restore(cosines(gram), cosines(overlaps)) : cosines(gram);

@@ -32,9 +32,9 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
   for (Index i = 0; i < n; ++i) {
     const Index j = free + i;
     const auto rest =
-        moments.columns(i).bottomRightCorner(design.height() - free - n, design.kernels);
+        moments.columns(i).bottomRightCorner(design.height() - free - n, design.basis_size);
     const double loss =
-        product(rest, weights.topRows(design.kernels)).colwise().squaredNorm().minCoeff() +
+        product(rest, weights.topRows(design.basis_size)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];
     found.shrinkage[i] = kShrinkageShare * loss;
     found.constant[i] = norms[j] == 0;

@@ -91,7 +91,7 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
   const Index n = design.channels;
   Index rows = 0;
   for (const Piece& piece : pieces) rows += piece.end - piece.begin;
-  const Index all_rows = rows + pieces[0].recording->offset + pieces[0].begin;
+  const Index all_rows = rows + pieces[0].recording->rows_before + pieces[0].begin;
   const double remembered = std::min(static_cast<double>(all_rows), 1 / (1 - design.forget));
   std::optional<Moments> early;
   if (std::isnan(settings.shrink) && !data_is_plentiful(design, remembered)) {
@@ -100,12 +100,12 @@ Fit fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
     accumulator.absorb(first, workers);
     early = accumulator.moments;
     early->fade(std::pow(design.forget, static_cast<double>(held_out)));
-    early->add_spread(spread);
+    early->add_offset_error(spread);
     accumulator.absorb(second, workers);
   } else {
     accumulator.absorb(pieces, workers);
   }
-  accumulator.moments.add_spread(spread);
+  accumulator.moments.add_offset_error(spread);
   const auto check_all = [&](const Vector& noise) {
     for (const Piece& piece : pieces) {
       for (Index i = 0; i < n; ++i) check_growth(*piece.recording, i, noise[i]);

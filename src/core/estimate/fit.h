@@ -34,7 +34,7 @@ void check_magnitudes(const Recording& recording, bool whole = true);
 std::vector<Piece> whole(const std::vector<Recording>& trials);
 
 // Fits whole trials. Throws a Failure where the data allows no fit. `spread` is as in
-// Moments::add_spread().
+// Moments::add_offset_error().
 Fit fit_trials(const std::vector<Recording>& trials, const FitSettings& settings, Workers& workers,
                const Matrix& spread = {});
 

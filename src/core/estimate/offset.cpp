@@ -23,14 +23,15 @@ Matrix error_sums(const Model& model, const Recording& trial, Index first_equati
       for (Index row = std::max<Index>(first, 1); row < first + block.rows; ++row) {
         d[i] *= 1 - model.alpha[i] / static_cast<double>(row);
         const double error = view(block)(row - first, i);
-        if (row < first_equation || std::isnan(error)) continue;
+        if (std::isnan(error)) continue;
         sums.col(i).head<3>() += Eigen::Vector3d(1, d[i], d[i] * d[i]);
         sums.col(i).tail<2>() += Eigen::Vector2d(error, d[i] * error);
       }
     }
   };
   const FullMemory full(trial.rows);
-  one_step(model, trial, 0, full.differences(model.alpha), false, workers, add);
+  const EquationRule rule{first_equation, model.lags(), 0, model.input_lag};
+  equation_errors(model, rule, {}, trial, 0, full.differences(model.alpha), workers, add);
   return sums;
 }
 

@@ -56,13 +56,13 @@ struct Spectrum {
 Matrix channel_columns(const Moments& moments, Index channel, Index lags, double level) {
   const Design& design = moments.design;
   const auto triangle = moments.triangle(moments.group[channel]);
-  Matrix columns = Matrix::Zero(design.height(), lags + 1 + design.kernels);
+  Matrix columns = Matrix::Zero(design.height(), lags + 1 + design.basis_size);
   columns.leftCols(lags) = own_lag_columns(moments, channel, lags);
-  columns.rightCols(design.kernels) = moments.columns(channel).rightCols(design.kernels);
+  columns.rightCols(design.basis_size) = moments.columns(channel).rightCols(design.basis_size);
   if (design.include_mean) {
     columns.col(lags).head(design.shared()) = triangle.col(design.regressors());
-    columns.topRightCorner(design.shared(), design.kernels) -=
-        level * triangle.rightCols(design.kernels);
+    columns.topRightCorner(design.shared(), design.basis_size) -=
+        level * triangle.rightCols(design.basis_size);
   }
   return columns;
 }
@@ -79,7 +79,7 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
   const Index free = design.free();
   const Index shrunk = spectrum.kept.rows();
   const Index rest = design.height() - free - shrunk;
-  const Index kernels = design.kernels;
+  const Index kernels = design.basis_size;
   const Index owned = columns.cols() - kernels;
 
   Matrix turned(shrunk + rest, columns.cols());
@@ -163,9 +163,9 @@ Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags
     Matrix columns = channel_columns(moments, i, lags, channel_level(moments, i)).bottomRows(rows);
     const double floor = 1e-14 * columns.col(0).squaredNorm();
     orthogonalise(columns.leftCols(lags + 1));
-    project_out(columns.leftCols(lags + 1), columns.rightCols(design.kernels));
+    project_out(columns.leftCols(lags + 1), columns.rightCols(design.basis_size));
     const Matrix residuals =
-        product(columns.rightCols(design.kernels), weights.topRows(design.kernels));
+        product(columns.rightCols(design.basis_size), weights.topRows(design.basis_size));
     variances[i] = std::max(residuals.colwise().squaredNorm().minCoeff(), floor) / moments.count[i];
   });
   return variances;

@@ -22,11 +22,10 @@ Eigen::Vector3d score(const Solution& solution, Index first_equation, const Sour
   const auto add = [&](Index first, const Target& block) {
     const MatrixView errors = view(block);
     for (Index i = 0; i < block.cols; ++i) {
-      const Index start = std::max<Index>(first_equation, solution.first[i] != 0 ? 2 : 1);
       for (const Index part : {0, 1}) {
         const Index end = std::min(part == 0 ? train : values.rows, first + block.rows);
         double error = 0, value = 0, change = 0;
-        for (Index row = std::max(part == 0 ? start : train, first); row < end; ++row) {
+        for (Index row = std::max(part * train, first); row < end; ++row) {
           const double e = errors(row - first, i);
           if (std::isnan(e)) continue;
           const double step = x(row, i) - x(row - 1, i);
@@ -38,7 +37,9 @@ Eigen::Vector3d score(const Solution& solution, Index first_equation, const Sour
       }
     }
   };
-  one_step(model, window, 0, full.differences(model.alpha), false, workers, add);
+  const EquationRule rule{first_equation, model.lags(), 0, model.input_lag};
+  equation_errors(model, rule, solution.first, window, 0, full.differences(model.alpha), workers,
+                  add);
   const Index last = train < values.rows ? 1 : 0;
   return {squares(0, 0) / squares(1, 0), squares(0, 1) / squares(1, 1),
           squares(2, last) / squares(1, last)};

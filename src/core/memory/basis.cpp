@@ -26,8 +26,9 @@ Vector chebyshev_nodes(const BasisRequest& request) {
   return nodes;
 }
 
-// Each kernel as a row of masses: its exact lags, then its tail in bins of growing width. Errors
-// in these bound the error of a filtered value.
+// A row for each kernel: psi at the exact lags, then its sums over bins of lags that grow
+// geometrically. For data up to 1 in size, their errors add up to a bound on that of a filtered
+// value.
 Matrix masses(const Kernels& kernels, const Vector& rates, double horizon) {
   constexpr double kBinWidth = 0.35;
   const auto first = static_cast<double>(kernels.exact.rows());
@@ -76,9 +77,9 @@ Matrix Interpolant::at(const Vector& alpha) const {
     // The barycentric formula. At a node, one huge term outweighs the rest.
     double total = 0;
     for (Index d = 0; d < count; ++d) {
-      const double gap = alpha[g] - nodes[d];
+      const double distance = alpha[g] - nodes[d];
       const double weight = (d % 2 == 0 ? 1 : -1) * (d == 0 || d + 1 == count ? 0.5 : 1);
-      total += lagrange(d, g) = weight / (std::abs(gap) < 1e-100 ? 1e-100 : gap);
+      total += lagrange(d, g) = weight / (std::abs(distance) < 1e-100 ? 1e-100 : distance);
     }
     lagrange.col(g) *= 1 / total;
   }

@@ -17,7 +17,7 @@ constexpr double kFineTolerance = 1e-14;
 // For -1 < alpha < j,
 //   psi(alpha, j) = -sin(pi alpha) / pi * integral of exp(-rate j) (exp(rate) - 1)^alpha d rate.
 // The trapezoid rule in log(rate) converges geometrically, and its rates do not depend on alpha.
-// The endless rates below 1 / horizon are lumped into a few by polynomial interpolation.
+// Its infinitely many rates below 1 / horizon are replaced by a few, by polynomial interpolation.
 class Quadrature {
  public:
   Quadrature(double horizon, double tolerance);

@@ -58,12 +58,13 @@ struct FilterSpace {
 
 class Filter {
  public:
-  // With a tolerance, the past enters through its few directions that matter to these kernels
-  // up to the horizon, which repays several kernels. `memory` must outlive the filter.
+  // With a tolerance, the past is first projected on the few directions that these kernels respond
+  // to within the horizon, which saves time from three kernels on. `memory` must outlive the
+  // filter.
   Filter(const Memory& memory, const Kernels& kernels, double tolerance = 0, double horizon = 0);
 
-  // Column k of `out` receives kernel k applied to at most kTile values, and scraps up to the
-  // end of the last block.
+  // Column k of `out` receives kernel k applied to at most kTile values, and undefined values up
+  // to the end of the last block.
   void apply(double* past, const double* values, Index rows, const Target& out,
              FilterSpace& space) const;
 

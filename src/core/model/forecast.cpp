@@ -8,8 +8,9 @@
 
 namespace fogs {
 
-// A future that stays at the last values has one-step errors. The model is linear, so the forecast
-// is that future plus the response from rest to minus those errors.
+// Continue each channel at its last value, and take the one-step errors e of that continuation. The
+// forecast is the path with no errors, so by linearity it is that continuation plus the response,
+// from rest, to -e.
 Matrix forecast(const Model& model, const Recording& recording, Index begin,
                 std::vector<Difference> differences, const Source& future_inputs,
                 Workers& workers) {

@@ -1,27 +1,18 @@
 #include "model/one_step.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fogs {
-namespace {
 
-// The regressors of `rows` equations, in the order of a model's coefficients: lags, inputs, one.
-void read_regressors(const Model& model, const Recording& recording, Index from, Index rows,
-                     Matrix& out) {
-  const Index n = model.channels();
-  Index col = 0;
-  for (; col < model.coupling.cols(); ++col) {
-    recording.channels[col % n].read(from - 1 - col / n, rows, model.mean[col % n], Fill::kHold,
-                                     &out(0, col));
-  }
-  for (const Column& input : recording.inputs) {
-    input.read(from - model.input_lag, rows, 0, Fill::kHold, &out(0, col));
-    input.mark_gaps(from - model.input_lag, rows, 0, kMissing, &out(0, col++));
-  }
-  out.col(col).setOnes();
+void read_regressors(const Model& model, const Recording& recording, Index from,
+                     const Target& out) {
+  Vector origin = Vector::Zero(model.channels() + model.gain.cols());
+  origin.head(model.channels()) = model.mean;
+  read_regressors(recording, origin, model.input_lag, from,
+                  view(out).leftCols(model.coupling.cols()),
+                  view(out).rightCols(model.gain.cols()));
 }
-
-}  // namespace
 
 void one_step(const Model& model, const Recording& recording, Index begin,
               std::vector<Difference> differences, bool predictions, Workers& workers,
@@ -32,7 +23,9 @@ void one_step(const Model& model, const Recording& recording, Index begin,
   coefficients.middleRows(model.coupling.cols(), model.gain.cols()) = model.gain.transpose();
   coefficients.bottomRows(1) = model.drift.transpose();
 
-  // A block is long enough to repay its threads, and short enough to stay in cache.
+  const EquationRule rule{1, model.lags(), 0, model.input_lag};
+
+  // A block is long enough to be worth its threads, and short enough to stay in cache.
   const Index tiles = (recording.rows - begin + kTile - 1) / kTile;
   Matrix block(kTile * std::min(tiles, std::max<Index>(8, 768 / n)), n);
   for (Index first = begin; first < recording.rows; first += block.rows()) {
@@ -44,6 +37,7 @@ void one_step(const Model& model, const Recording& recording, Index begin,
       const Index low = n * group / groups;
       const Index high = n * (group + 1) / groups;
       Matrix regressors(std::min(kTile, last - first), coefficients.rows());
+      regressors.rightCols(1).setOnes();
       FilterSpace space;
       Vector observed(kTile);
       for (Index from = first; from < last; from += kTile) {
@@ -53,25 +47,37 @@ void one_step(const Model& model, const Recording& recording, Index begin,
           recording.channels[i].read(from, rows, model.mean[i], Fill::kBridge, out);
           differences[i].apply(out, rows, space);
         }
-        read_regressors(model, recording, from, rows, regressors);
+        read_regressors(model, recording, from,
+                        regressors.topLeftCorner(rows, regressors.cols() - 1));
         multiply(regressors.topRows(rows), coefficients.middleCols(low, high - low),
                  block.block(from - first, low, rows, high - low), Into::kSubtract);
         for (Index i = low; i < high; ++i) {
-          const Column& column = recording.channels[i];
           auto out = block.col(i).segment(from - first, rows);
           if (predictions) {
-            column.read(from, rows, 0, Fill::kBridge, observed.data());
+            recording.channels[i].read(from, rows, 0, Fill::kBridge, observed.data());
             out = observed.head(rows) - out;
+            rule.mark_unpredictable(recording, i, from, rows, kMissing, out.data());
           } else {
-            column.mark_gaps(from, rows, 0, kMissing, out.data());
+            rule.mark_lost(recording, i, from, rows, kMissing, out.data());
           }
-          column.mark_gaps(from - 1, rows, model.lags() - 1, kMissing, out.data());
-          if (from + recording.offset == 0) out[0] = kMissing;
         }
       }
     });
     sink(first, block.topRows(last - first));
   }
+}
+
+void equation_errors(const Model& model, const EquationRule& rule, const Vector& first_errors,
+                     const Recording& recording, Index begin, std::vector<Difference> differences,
+                     Workers& workers, const ErrorSink& sink) {
+  const auto mark = [&](Index first, const Target& block) {
+    for (Index i = 0; i < block.cols; ++i) {
+      rule.dropping_first(first_errors.size() > 0 && first_errors[i] != 0)
+          .mark_lost(recording, i, first, block.rows, kMissing, &view(block)(0, i));
+    }
+    sink(first, block);
+  };
+  one_step(model, recording, begin, std::move(differences), false, workers, mark);
 }
 
 }  // namespace fogs

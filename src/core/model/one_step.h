@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/workers.h"
-#include "data/recording.h"
+#include "data/equations.h"
 #include "memory/difference.h"
 #include "model/model.h"
 
@@ -20,5 +20,16 @@ using ErrorSink = std::function<void(Index, const Target&)>;
 void one_step(const Model& model, const Recording& recording, Index begin,
               std::vector<Difference> differences, bool predictions, Workers& workers,
               const ErrorSink& sink);
+
+// The same errors, but missing in every equation that does not count under `rule`. Where
+// `first_errors` (one for each channel, or empty) is not zero, the equation at row 1 is left out
+// too.
+void equation_errors(const Model& model, const EquationRule& rule, const Vector& first_errors,
+                     const Recording& recording, Index begin, std::vector<Difference> differences,
+                     Workers& workers, const ErrorSink& sink);
+
+// The regressors of the equations from row `from` on, in the order of a model's coefficients: the
+// lags of the centred channels, then the delayed inputs.
+void read_regressors(const Model& model, const Recording& recording, Index from, const Target& out);
 
 }  // namespace fogs

@@ -13,13 +13,13 @@ double response_work(const Model& model, Index rows) {
          static_cast<double>(model.coupling.size() + 400 * model.channels());
 }
 
-// For a few channels, a call to the kernel would cost more than the product.
-void pull_of(const Matrix& coupling, const double* states, Vector& pull) {
-  if (coupling.size() > 16) return multiply(coupling, {states, coupling.cols(), 1, 0}, pull);
+// For a few channels, a call to multiply() would cost more than the product.
+void lagged_terms(const Matrix& coupling, const double* states, Vector& lagged) {
+  if (coupling.size() > 16) return multiply(coupling, {states, coupling.cols(), 1, 0}, lagged);
   for (Index i = 0; i < coupling.rows(); ++i) {
     double sum = coupling(i, 0) * states[0];
     for (Index j = 1; j < coupling.cols(); ++j) sum += coupling(i, j) * states[j];
-    pull[i] = sum;
+    lagged[i] = sum;
   }
 }
 
@@ -45,7 +45,8 @@ Simulator::Simulator(const Model& model, Index rows)
   }
 }
 
-// The recursion runs on w = D^whole z, whose kernel sums to no tiny difference of large terms.
+// With alpha = whole + fraction, the recursion solves D^fraction w = ... and then sums w = D^whole
+// z up. At orders near 1 or 2, a recursion on z itself would cancel large terms and lose digits.
 void Simulator::run(const Target& path, Workers& workers) const {
   const Index n = path.cols;
   const Index lags = coupling_.cols() / n;
@@ -55,8 +56,8 @@ void Simulator::run(const Target& path, Workers& workers) const {
   for (const int whole : wholes_) restore.emplace_back(-whole);
   Matrix pasts = Matrix::Zero(size, n);
   Matrix states = Matrix::Zero(n, lags + kBlock);
-  Matrix pending = Matrix::Zero(kBlock, n);  // w, less what is not yet known
-  Vector pull(n);
+  Matrix pending = Matrix::Zero(kBlock, n);  // the terms of w that are known so far
+  Vector lagged(n);
   Vector unused(size);
   MatrixView out = view(path);
   for (Index from = 0; from < path.rows; from += kBlock) {
@@ -68,12 +69,13 @@ void Simulator::run(const Target& path, Workers& workers) const {
       add_cross(far_.middleCols(i * kBlock, kBlock), pasts.col(i), pending.col(i));
     }
     for (Index b = 0; b < rows; ++b) {
-      pull_of(coupling_, &states(0, b), pull);
+      lagged_terms(coupling_, &states(0, b), lagged);
       for (Index i = 0; i < n; ++i) {
         double* later = &pending(b, i);
-        const double w = later[0] += pull[i];
+        const double w = later[0] += lagged[i];
         states(i, lags + b) = restore[i](w);
-        // Aligned pairs, so that each load meets one whole earlier store.
+        // Subtract w psi from the later rows of the block. The pairs always start at an even row,
+        // since a load that straddles two recent stores stalls the processor.
         const double* psi = &near_(0, i);
         Index j = b + 1;
         if (j % 2 == 1) later[j++ - b] -= w * psi[0];
@@ -146,8 +148,8 @@ Matrix forecast_variance(const Model& model, const Matrix& root, double drift_sh
       Matrix path = Matrix::Zero(steps, n);
       path.row(0) = root.col(j).transpose();
       simulator.run(path, workers);
-      // What each step adds to the variance: its square, and the growth of the squared step
-      // response.
+      // With the impulse response g and its running sum G, step s adds to the variance
+      //   g[s]^2 + drift_share (G[s]^2 - G[s - 1]^2).
       for (Index i = 0; i < n; ++i) {
         double sum = 0;
         for (Index s = 0; s < steps; ++s) {

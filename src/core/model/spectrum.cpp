@@ -44,7 +44,7 @@ class Integral {
     const double half = (high - low) / 2;
     for (Index k = 0; k < kPoints; ++k) {
       const double s = low + half * (1 + (k % 2 == 0 ? 1 : -1) * kNodes[k / 2]);
-      const ComplexMatrix h = output(log_gap(s));
+      const ComplexMatrix h = output(log_difference(s));
       const ComplexMatrix square = h * h.adjoint();
       const double weight = half * kWeights[k / 2] * (result.frequencies[k] = std::exp(s)) / kPi;
       view({&result.values(0, k), size_, size_, size_}) = weight * square.real;
@@ -87,13 +87,13 @@ class Integral {
   Matrix& total() { return total_; }
 
  private:
-  ComplexMatrix output(Complex gap) const {
-    ComplexMatrix h = transfer_.response(gap) * root_;
+  ComplexMatrix output(Complex log_delta) const {
+    ComplexMatrix h = transfer_.response(log_delta) * root_;
     const Index n = alpha_.size();
     h.real.conservativeResize(size_, Eigen::NoChange);
     h.imaginary.conservativeResize(size_, Eigen::NoChange);
     for (Index i = 0; n + i < size_; ++i) {
-      const Complex slope = gap * std::exp(alpha_[i] * gap);
+      const Complex slope = log_delta * std::exp(alpha_[i] * log_delta);
       h.real.row(n + i) = slope.real() * h.real.row(i) - slope.imag() * h.imaginary.row(i);
       h.imaginary.row(n + i) = slope.real() * h.imaginary.row(i) + slope.imag() * h.real.row(i);
     }
@@ -111,7 +111,7 @@ class Integral {
 }  // namespace
 
 ComplexMatrix spectral_matrix(const Transfer& transfer, const Matrix& root, double frequency) {
-  const ComplexMatrix h = transfer.response(log_gap(std::log(frequency))) *
+  const ComplexMatrix h = transfer.response(log_difference(std::log(frequency))) *
                           ComplexMatrix{root, Matrix::Zero(root.rows(), root.cols())};
   return h * h.adjoint();
 }
@@ -129,7 +129,8 @@ Matrix autocovariance(const Model& model, const Matrix& root, Index last_lag, bo
       return integral.total();
     }
   }
-  // What is left follows a power law, so the panels' sums are geometric.
+  // At still lower frequencies the spectrum is a power law, so the integrals over further panels of
+  // equal width form a geometric series.
   const Matrix first = integral.panel(high - 1, high).values.leftCols(kPoints).rowwise().sum();
   const Matrix second = integral.panel(high - 2, high - 1).values.leftCols(kPoints).rowwise().sum();
   for (Index j = 0; j < first.size(); ++j) {

@@ -19,25 +19,6 @@ constexpr Index kMostSteps = 50000;
 // The squared norm of an inverse that is mostly rounding.
 constexpr double kSingular = 1e24;
 
-// The largest singular value, by power iteration.
-double spectral_norm(const ComplexMatrix& m) {
-  const Index n = m.real.cols();
-  const double size = std::max(m.real.cwiseAbs().maxCoeff(), m.imaginary.cwiseAbs().maxCoeff());
-  if (!(size > 1e-300 && size < kInfinity)) return size > 1e-300 ? kInfinity : 0;
-  const ComplexMatrix unit{m.real / size, m.imaginary / size};
-  const ComplexMatrix adjoint = unit.adjoint();
-  ComplexMatrix v{Vector::LinSpaced(n, 1, 3).array().sin(),
-                  Vector::LinSpaced(n, 0, 7).array().cos()};
-  double growth = 0;
-  for (int round = 0; round < 50; ++round) {
-    const double length = std::sqrt(v.squared_norm());
-    if (std::abs(length - growth) < 1e-5 * length) break;
-    growth = length;
-    v = adjoint * (unit * ComplexMatrix{v.real / length, v.imaginary / length});
-  }
-  return size * std::pow(v.squared_norm(), 0.25);
-}
-
 // Follows the phase of det M. With E = M(a)^-1 M(b) - I small, the phase moves by about the trace
 // of log(I + E), which tells the whole turns that the determinants alone leave open.
 class Winding {
@@ -48,10 +29,10 @@ class Winding {
   }
 
   // Moves to a point unless it is too far. Returns how far it is, where 1 is the limit.
-  double step_to(Complex gap, bool force) {
+  double step_to(Complex log_delta, bool force) {
     workers_.check();
     if (++steps_ > kMostSteps) throw Failure("winding");
-    ComplexMatrix next = transfer_.normalised(gap);
+    ComplexMatrix next = transfer_.normalised(log_delta);
     ComplexMatrix change = inverse_ * next;
     change.real.diagonal().array() -= 1;
     const ComplexMatrix square = change * change;
@@ -66,14 +47,15 @@ class Winding {
     return force ? std::min(distance, 1.0) : distance;
   }
 
-  // Follows gap_at(s) as s falls to `end`, in steps of at most longest(s), while visit(s) is true.
-  double follow(const std::function<Complex(double)>& gap_at, double s, double end,
+  // Follows point_at(s) as s falls to `end`, in steps of at most longest(s), while visit(s) is
+  // true.
+  double follow(const std::function<Complex(double)>& point_at, double s, double end,
                 const std::function<double(double)>& longest,
                 const std::function<bool(double, double)>& visit) {
     for (double step = 0.05; s > end;) {
       step = std::min(step, longest(s));
       const double next = std::max(s - step, end);
-      const double distance = step_to(gap_at(next), step < 1e-12 * (1 + std::abs(s)));
+      const double distance = step_to(point_at(next), step < 1e-12 * (1 + std::abs(s)));
       if (distance <= 1) {
         s = next;
         if (!visit(s, step)) break;
@@ -114,7 +96,7 @@ void refine_margin(const Transfer& transfer, Stability& result) {
   for (int round = 0; round < 6 && best > -30; ++round) {
     reach /= 2;
     for (const double at : {best - reach, std::min(best + reach, path(0, 0))}) {
-      const double value = 1 / spectral_norm(transfer.response(log_gap(at)));
+      const double value = 1 / spectral_norm(transfer.response(log_difference(at)));
       if (!(value < result.margin)) continue;
       result.margin = value;
       best = at;
@@ -130,7 +112,7 @@ void refine_margin(const Transfer& transfer, Stability& result) {
 Stability find_stability(const Model& model, Workers& workers) {
   const Transfer transfer(model);
   const bool root_at_one = transfer.has_root_at_one();
-  const auto on_circle = [](double s) { return log_gap(s, kInset); };
+  const auto on_circle = [](double s) { return log_difference(s, kInset); };
   const double top = std::log(kPi);
   Winding winding(transfer, on_circle(top), workers);
   std::vector<double> path;

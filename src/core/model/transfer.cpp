@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 namespace fogs {
 namespace {
@@ -28,61 +27,9 @@ Vector balancing_units(Matrix sizes) {
   return units;
 }
 
-// One step of Gauss-Jordan elimination on columns. Returns the phase that its pivot adds.
-double eliminate(ComplexMatrix& m, Index k, std::vector<Index>& swaps) {
-  const Index n = m.real.cols();
-  Index best = 0;
-  (m.real.row(k).tail(n - k).cwiseAbs() + m.imaginary.row(k).tail(n - k).cwiseAbs())
-      .maxCoeff(&best);
-  swaps[k] = best += k;
-  m.real.col(k).swap(m.real.col(best));
-  m.imaginary.col(k).swap(m.imaginary.col(best));
-  const Complex pivot(m.real(k, k), m.imaginary(k, k));
-  Matrix row(2, n);
-  row << m.real.row(k), m.imaginary.row(k);
-  row.col(k).setZero();
-  m.real.row(k).setZero();
-  m.imaginary.row(k).setZero();
-  m.real(k, k) = 1;
-  Matrix column(n, 2);
-  column << m.real.col(k), m.imaginary.col(k);
-  const Complex factor = 1.0 / pivot;
-  m.real.col(k) = factor.real() * column.col(0) - factor.imag() * column.col(1);
-  m.imaginary.col(k) = factor.real() * column.col(1) + factor.imag() * column.col(0);
-  column << m.real.col(k), -m.imaginary.col(k);
-  multiply(column, row, m.real, Into::kSubtract);
-  column << m.imaginary.col(k), m.real.col(k);
-  multiply(column, row, m.imaginary, Into::kSubtract);
-  return std::arg(pivot) + (best == k ? 0 : kPi);
-}
-
 }  // namespace
 
-ComplexMatrix ComplexMatrix::scaled(const Vector& left, const Vector& right) const {
-  return {left.asDiagonal() * real * right.asDiagonal(),
-          left.asDiagonal() * imaginary * right.asDiagonal()};
-}
-
-ComplexMatrix operator*(const ComplexMatrix& a, const ComplexMatrix& b) {
-  ComplexMatrix c{product(a.real, b.real), product(a.real, b.imaginary)};
-  multiply(a.imaginary, b.imaginary, c.real, Into::kSubtract);
-  multiply(a.imaginary, b.real, c.imaginary, Into::kAdd);
-  return c;
-}
-
-double invert(ComplexMatrix& matrix) {
-  const Index n = matrix.real.cols();
-  std::vector<Index> swaps(n);
-  double phase = 0;
-  for (Index k = 0; k < n; ++k) phase += eliminate(matrix, k, swaps);
-  for (Index k = n - 1; k >= 0; --k) {
-    matrix.real.row(k).swap(matrix.real.row(swaps[k]));
-    matrix.imaginary.row(k).swap(matrix.imaginary.row(swaps[k]));
-  }
-  return phase;
-}
-
-Complex log_gap(double log_frequency, double inset) {
+Complex log_difference(double log_frequency, double inset) {
   const Complex angle = std::exp(log_frequency) * Complex(1, inset);
   const Complex chord = log_frequency < kNegligible ? Complex(log_frequency, inset)
                                                     : std::log(2.0 * std::sin(angle / 2.0));
@@ -103,14 +50,16 @@ Transfer::Transfer(const Model& model) : alpha_(model.alpha), coupling_(model.co
   }
 }
 
-Vector Transfer::row_logs(Complex gap) const { return log_sizes_.cwiseMax(alpha_ * gap.real()); }
+Vector Transfer::row_logs(Complex log_delta) const {
+  return log_sizes_.cwiseMax(alpha_ * log_delta.real());
+}
 
-ComplexMatrix Transfer::normalised(Complex gap) const {
+ComplexMatrix Transfer::normalised(Complex log_delta) const {
   const Index n = alpha_.size();
-  const Vector logs = row_logs(gap);
+  const Vector logs = row_logs(log_delta);
   const Vector shares = (log_sizes_ - logs).array().exp();
   ComplexMatrix m{Matrix::Zero(n, n), Matrix::Zero(n, n)};
-  const Complex z = 1.0 - std::exp(gap);
+  const Complex z = 1.0 - std::exp(log_delta);
   Complex power = z;
   for (Index first = 0; first < coupling_.cols(); first += n, power *= z) {
     m.real -= power.real() * coupling_.middleCols(first, n);
@@ -118,21 +67,21 @@ ComplexMatrix Transfer::normalised(Complex gap) const {
   }
   m = m.scaled(shares, Vector::Ones(n));
   for (Index i = 0; i < n; ++i) {
-    const Complex own = std::exp(alpha_[i] * gap - logs[i]);
+    const Complex own = std::exp(alpha_[i] * log_delta - logs[i]);
     m.real(i, i) += own.real();
     m.imaginary(i, i) += own.imag();
   }
   return m;
 }
 
-ComplexMatrix Transfer::response(Complex gap, const ComplexMatrix& inverse) const {
-  return inverse.scaled(balance_, (-row_logs(gap)).array().exp() / balance_.array());
+ComplexMatrix Transfer::response(Complex log_delta, const ComplexMatrix& inverse) const {
+  return inverse.scaled(balance_, (-row_logs(log_delta)).array().exp() / balance_.array());
 }
 
-ComplexMatrix Transfer::response(Complex gap) const {
-  ComplexMatrix inverse = normalised(gap);
+ComplexMatrix Transfer::response(Complex log_delta) const {
+  ComplexMatrix inverse = normalised(log_delta);
   invert(inverse);
-  return response(gap, inverse);
+  return response(log_delta, inverse);
 }
 
 bool Transfer::has_root_at_one() const {

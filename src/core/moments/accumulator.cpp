@@ -94,7 +94,7 @@ void absorb_by_qr(const Pass& pass, const Job& job, Accumulator& after) {
 }
 
 Design with_kernels(Design design, const Basis& basis) {
-  design.kernels = basis.interpolant.size();
+  design.basis_size = basis.interpolant.size();
   return design;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/workers.h"
-#include "moments/equations.h"
+#include "moments/reader.h"
 
 namespace fogs {
 

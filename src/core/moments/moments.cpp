@@ -2,13 +2,15 @@
 
 namespace fogs {
 
-// Such an error is a constant series, so it adds rows that the constant's own columns describe:
-// one for each row of the root, in all the lags, and the rest of the kernels' response to it.
-void Moments::add_spread(const Matrix& root) {
+// An error v in the offset adds v[j] times the column of ones to each lag of channel j, and v[i]
+// times the start-up columns to channel i's kernel columns. Both are among the shared columns, so
+// the expected products are those of a few further rows: one for each row of the root, for the
+// part along the ones, and the start-up columns' remaining rows, scaled by the deviation of v[i].
+void Moments::add_offset_error(const Matrix& root) {
   if (root.size() == 0) return;
   const Index n = design.channels;
   const Index width = design.shared();
-  const Index kernels = design.kernels;
+  const Index kernels = design.basis_size;
   for (Index g = 0; g < groups(); ++g) {
     const Matrix before = triangle(g);
     Matrix stack = Matrix::Zero(width + n, width);

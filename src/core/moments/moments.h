@@ -8,31 +8,38 @@
 // number. Their size does not depend on the number of rows.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "base/linalg.h"
+#include "data/equations.h"
 
 namespace fogs {
 
 struct Design {
   Index channels = 0, inputs = 0, lags = 1, input_lag = 1;
   bool own_lags = false, include_mean = false;
-  Index first_equation = 1;  // in each trial
-  Index reach = 1;     // the equations that a missing value costs after its own, at least `lags`
-  Index complete = 0;  // the equations after it that it costs every other channel
+  Index first_equation = 1, reach = 1, complete = 0;  // see EquationRule
   double forget = 1;
-  Index kernels = 0;
+  Index basis_size = 0;  // K, the number of kernels
+
+  EquationRule rule() const { return {first_equation, std::max(reach, lags), complete, input_lag}; }
 
   // The regressors that are never shrunk come first.
   Index free() const { return (include_mean ? 1 : 0) + inputs; }
   Index regressors(Index used_lags) const { return free() + channels * (own_lags ? 1 : used_lags); }
   Index regressors() const { return regressors(lags); }
-  Index extras() const { return include_mean ? 1 + kernels : 0; }
+  Index extras() const { return include_mean ? 1 + basis_size : 0; }
   Index shared() const { return regressors() + extras(); }
   Index private_lags() const { return own_lags ? lags - 1 : 0; }
-  Index own() const { return private_lags() + kernels; }
+  Index own() const { return private_lags() + basis_size; }
   Index height() const { return shared() + own(); }
+
+  // The coefficients of one channel's equation, without shrinkage: the constant, the inputs, its
+  // own lags and, if `coupled`, those of the other channels.
+  Index coefficients(Index used_lags, bool coupled) const {
+    return free() + used_lags + (coupled ? (channels - 1) * (own_lags ? 1 : used_lags) : 0);
+  }
 };
 
 struct Moments {
@@ -56,9 +63,9 @@ struct Moments {
   auto columns(Index i) { return own.middleCols(i * design.own(), design.own()); }
   auto columns(Index i) const { return own.middleCols(i * design.own(), design.own()); }
 
-  // Adds what an unknown error in each trial's mean adds on average, if its covariance is
-  // root' root. An empty root adds nothing.
-  void add_spread(const Matrix& root);
+  // Replaces the inner products by their expectation when each trial's offset has a random error
+  // with the covariance root' root. An empty root changes nothing.
+  void add_offset_error(const Matrix& root);
 
   // Multiplies the weight of every equation.
   void fade(double weight) {

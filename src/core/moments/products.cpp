@@ -32,9 +32,9 @@ class StateSums {
         gram_(Matrix::Zero(filter.depth(), filter.depth())),
         cross_(Matrix::Zero(kBlock, filter.depth() * width)) {}
 
-  static bool repays(const Design& design, const Filter& filter, Index width, Index rows) {
+  static bool is_quicker(const Design& design, const Filter& filter, Index width, Index rows) {
     const Index depth = filter.depth();
-    const Index direct = design.kernels * (depth + width + design.kernels);
+    const Index direct = design.basis_size * (depth + width + design.basis_size);
     return design.private_lags() == 0 && rows > 4 * kTile &&
            5 * depth * (depth / kBlock + width) < 4 * direct;
   }
@@ -89,7 +89,7 @@ void sum_products(const Pass& pass, const Job& job, Accumulator& after) {
       Matrix cross_sums = Matrix::Zero(width, own * members);
       const Filter& filter = after.basis->filter;
       std::vector<StateSums> deferred;
-      if (StateSums::repays(design, filter, width, span.end - begin)) {
+      if (StateSums::is_quicker(design, filter, width, span.end - begin)) {
         for (Index k = 0; k < members; ++k) deferred.emplace_back(filter, width);
       }
       double weight = 0;
@@ -144,8 +144,9 @@ bool factorise_shared(const Moments& before, Index group, Moments& moments) {
   return resolved;
 }
 
-// The least loss must keep its digits. It is sought at the basis's nodes, which can only miss a
-// much lower one where the loss is steep around them.
+// Is the least loss over the orders at least kLeastShare of the squares that it is the remainder
+// of? Only the interpolation nodes are tried. A much lower loss between two nodes would show as a
+// steep rise beside the best one, so that also counts as unresolved.
 bool loss_is_resolved(const Source& triangle, const Vector& squares, const Matrix& mix) {
   const Vector loss = product(triangle, mix).colwise().squaredNorm().transpose();
   Index least = 0;
@@ -176,7 +177,7 @@ bool factorise_own(const Accumulator& before, Index channel, Moments& moments) {
 }  // namespace
 
 bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis) {
-  const Index kernels = design.kernels;
+  const Index kernels = design.basis_size;
   gram.diagonal().tail(kernels) += kJitter * squares.tail(kernels);
   return factorise(gram, squares, design.private_lags()) &&
          loss_is_resolved(gram.bottomRightCorner(kernels, kernels), squares.tail(kernels),

@@ -7,7 +7,7 @@
 
 namespace fogs {
 
-// Channels of one group, for one thread. No number depends on how the channels are dealt.
+// Channels of one group, for one thread. Results do not depend on which job has which channel.
 struct Job {
   Index group;
   std::vector<Index> channels;
@@ -24,15 +24,17 @@ struct Pass {
   Workers& workers;
 
   EquationReader reader(const Job& job) const {
-    return {before.moments.design, *before.basis, origin, job.group > 0 ? job.channels[0] : -1};
+    return {before.moments.design, *before.basis, origin,
+            job.group > 0 ? job.channels[0] : kCompleteChannel};
   }
 };
 
-// Overwrites the Gram matrix of what is left of a channel's own columns by its triangle. False if
-// that has lost digits which the fit needs, given the sums of `squares` that it was taken from.
+// `gram` holds the products of a channel's own columns after regression on the shared ones, and
+// `squares` their sums of squares before it. Overwrites `gram` by its Cholesky factor. False if the
+// subtraction has cancelled digits that the fit needs.
 bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis);
 
-// False, with `after` spoiled, if the sums have lost digits that the fit needs.
+// False, leaving `after` undefined, if the sums have lost digits that the fit needs.
 bool absorb_by_products(const Pass& pass, Accumulator& after);
 
 }  // namespace fogs

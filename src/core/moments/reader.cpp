@@ -1,4 +1,4 @@
-#include "moments/equations.h"
+#include "moments/reader.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,8 +30,8 @@ EquationReader::EquationReader(const Design& design, const Basis& basis, const V
 
 Span EquationReader::span_from(const Piece& piece, Index begin) {
   if (!design_.include_mean) return {begin, std::min(piece.end, begin + kLongestSpan), {}};
-  const Index offset = piece.recording->offset;
-  const Index tiles = std::min((offset + begin) / kSpanShare, kLongestSpan) / kTile;
+  const Index rows_before = piece.recording->rows_before;
+  const Index tiles = std::min((rows_before + begin) / kSpanShare, kLongestSpan) / kTile;
   Span span{begin, std::min(piece.end, begin + kTile * (tiles > 0 ? tiles : kSpanShare)), {}};
   const Index length = span.end - span.begin;
   if (tiles == 0 || length < kTile || design_.extras() <= kPowers) return span;
@@ -42,7 +42,8 @@ Span EquationReader::span_from(const Piece& piece, Index begin) {
     const double node = (1 - std::cos(kPi * (static_cast<double>(p) + 0.5) / kPowers)) / 2;
     const auto step = static_cast<Index>(node * static_cast<double>(length));
     powers(p, 1) = 2 * static_cast<double>(step) / static_cast<double>(length) - 1;
-    samples.row(p).tail(design_.kernels) = basis_.step_response(offset + begin + step).transpose();
+    samples.row(p).tail(design_.basis_size) =
+        basis_.step_response(rows_before + begin + step).transpose();
   }
   raise_powers(view(powers));
   const Matrix triangle = orthogonalise(powers);
@@ -57,29 +58,20 @@ void EquationReader::read_start_up(Index row, const Target& out) {
   if (row <= 1 && 1 < row + out.rows) columns(1 - row, 0) = 1;
   Vector past = basis_.memory.past_of_ones(static_cast<double>(row));
   values_.setOnes();
-  basis_.filter.apply(past.data(), values_.data(), out.rows, columns.rightCols(design_.kernels),
+  basis_.filter.apply(past.data(), values_.data(), out.rows, columns.rightCols(design_.basis_size),
                       space_);
 }
 
 double EquationReader::weigh(const Piece& piece, Index rows) {
-  unused_ = std::clamp<Index>(design_.first_equation - recording_->offset - from_, 0, rows);
-  weighted_ = design_.forget < 1 || gappy_ >= 0 || design_.complete > 0 ||
-              std::any_of(recording_->inputs.begin(), recording_->inputs.end(),
-                          [](const Column& input) { return input.has_gaps(); });
+  const EquationRule rule = design_.rule();
+  unused_ = rule.lost_at_start(*recording_, from_, rows);
+  weighted_ = design_.forget < 1 || rule.may_lose_to_gaps(*recording_, gappy_);
   if (!weighted_) return static_cast<double>(rows - unused_);
 
   const double ratio = std::sqrt(design_.forget);
   double root = std::pow(ratio, static_cast<double>(piece.later + piece.end - from_ - rows));
   for (Index r = rows - 1; r >= 0; --r, root *= ratio) roots_[r] = root > 1e-20 ? root : 0;
-  roots_.head(unused_).setZero();
-  if (gappy_ >= 0) {
-    recording_->channels[gappy_].mark_gaps(from_, rows, std::max(design_.reach, design_.lags), 0,
-                                           roots_.data());
-  }
-  recording_->mark_incomplete(from_, rows, design_.complete, 0, roots_.data());
-  for (const Column& input : recording_->inputs) {
-    input.mark_gaps(from_ - design_.input_lag, rows, 0, 0, roots_.data());
-  }
+  rule.mark_lost(*recording_, gappy_, from_, rows, 0, roots_.data());
   return roots_.head(rows).squaredNorm();
 }
 
@@ -96,18 +88,13 @@ double EquationReader::read_shared(const Piece& piece, const Span& span, Index f
                                    const Target& out) {
   recording_ = piece.recording;
   from_ = from;
-  const Index n = design_.channels;
   MatrixView columns = view(out);
-  Index col = 0;
-  if (design_.include_mean) columns.col(col++).setOnes();
-  for (Index k = 0; k < design_.inputs; ++k) {
-    recording_->inputs[k].read(from - design_.input_lag, out.rows, origin_[n + k], Fill::kHold,
-                               &columns(0, col++));
-  }
-  for (Index k = 0; col < design_.regressors(); ++k) {
-    recording_->channels[k % n].read(from - 1 - k / n, out.rows, origin_[k % n], Fill::kHold,
-                                     &columns(0, col++));
-  }
+  const Index free = design_.free();
+  const Index col = design_.regressors();
+  if (design_.include_mean) columns.col(0).setOnes();
+  read_regressors(*recording_, origin_, design_.input_lag, from,
+                  columns.middleCols(free, col - free),
+                  columns.middleCols(free - design_.inputs, design_.inputs));
   if (span.expansion.size() > 0) {
     const double slope = 2 / static_cast<double>(span.end - span.begin);
     const double first = slope * static_cast<double>(from - span.begin) - 1;
@@ -115,7 +102,7 @@ double EquationReader::read_shared(const Piece& piece, const Span& span, Index f
       columns(r, col + 1) = first + slope * static_cast<double>(r);
     raise_powers(view(columns.rightCols(kPowers)));
   } else if (design_.include_mean) {
-    read_start_up(recording_->offset + from, columns.rightCols(design_.extras()));
+    read_start_up(recording_->rows_before + from, columns.rightCols(design_.extras()));
   }
   const double weight = weigh(piece, out.rows);
   apply_weights(out);
@@ -125,12 +112,13 @@ double EquationReader::read_shared(const Piece& piece, const Span& span, Index f
 void EquationReader::read_own(Index channel, double* past, const Target& out) {
   const Column& column = recording_->channels[channel];
   MatrixView columns = view(out);
-  if (recording_->offset + from_ == 0) std::fill_n(past, basis_.memory.size(), 0.0);
+  if (recording_->rows_before + from_ == 0) std::fill_n(past, basis_.memory.size(), 0.0);
   for (Index k = 0; k < design_.private_lags(); ++k) {
     column.read(from_ - 2 - k, out.rows, origin_[channel], Fill::kHold, &columns(0, k));
   }
   column.read(from_, out.rows, origin_[channel], Fill::kBridge, values_.data());
-  basis_.filter.apply(past, values_.data(), out.rows, columns.rightCols(design_.kernels), space_);
+  basis_.filter.apply(past, values_.data(), out.rows, columns.rightCols(design_.basis_size),
+                      space_);
   apply_weights(out);
 }
 

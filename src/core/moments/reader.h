@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "data/recording.h"
 #include "memory/basis.h"
 #include "moments/moments.h"
 
@@ -15,9 +14,9 @@ struct Piece {
   Index begin, end, later = 0;
 };
 
-// Far from the start, the start-up columns are polynomials over a span of many tiles. Then
-// kPowers powers of time stand in for them, and `expansion` (kPowers x extras) turns moments of
-// the powers into theirs.
+// Far from the start, the start-up columns are so smooth that polynomials in time match them over a
+// span of many tiles. There only the kPowers powers of time are read, which is quicker, and the
+// columns are the powers times `expansion` (kPowers x extras).
 constexpr Index kPowers = 6;
 
 struct Span {
@@ -27,15 +26,15 @@ struct Span {
 
 class EquationReader {
  public:
-  // `origin` has the channels, then the inputs. With `gappy` >= 0, the equations that this channel
-  // loses are left out.
+  // `origin` has the channels, then the inputs. The equations are those that count for the
+  // channel `gappy`, which may be kCompleteChannel.
   EquationReader(const Design& design, const Basis& basis, const Vector& origin, Index gappy);
 
   // The span that starts at a row.
   Span span_from(const Piece& piece, Index begin);
 
   // Moves to the tile of `out.rows` rows at `from`, and writes its shared columns. Both readers
-  // write scraps up to kTile rows. Returns the total weight of the tile's equations.
+  // may write undefined values up to kTile rows. Returns the total weight of the tile's equations.
   double read_shared(const Piece& piece, const Span& span, Index from, const Target& out);
 
   // Writes a channel's own columns for that tile, and moves its past on.

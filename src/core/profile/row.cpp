@@ -82,7 +82,7 @@ Row::Row(const Moments& moments, Index channel, const Penalty& penalty, const Sm
       skipped_(penalty.shrinks() ? 0 : 1),
       level_(channel_level(moments, channel)) {
   const Design& design = moments.design;
-  const Index kernels = design.kernels;
+  const Index kernels = design.basis_size;
   const Index top = smoother.size;
   const Index rest = design.height() - top;
   const Matrix lags =
@@ -145,7 +145,7 @@ Row::Row(const Moments& moments, Index channel, const Penalty& penalty, const Sm
 Point Row::choose_terms(const double* y_data, const double* d_data) const {
   const Eigen::Map<const Vector> y(y_data, reduced_.rows());
   const Eigen::Map<const Vector> d(d_data, reduced_.rows());
-  const auto e = reduced_.col(moments_.design.kernels + 1);
+  const auto e = reduced_.col(moments_.design.basis_size + 1);
   const double yy = y.squaredNorm();
   Point best{yy, yy};
   if (charge_ == kInfinity) return best;
@@ -173,7 +173,7 @@ Point Row::choose_terms(const double* y_data, const double* d_data) const {
 }
 
 std::vector<Point> Row::profile(const Matrix& weights) const {
-  const Index kernels = moments_.design.kernels;
+  const Index kernels = moments_.design.basis_size;
   const bool terms = moments_.design.include_mean;
   const Matrix y = product(reduced_.leftCols(kernels + 1), weights);
   const Matrix d =
@@ -204,7 +204,7 @@ Vector Row::objective(const Matrix& weights) const {
 }
 
 Vector Row::combination(const Matrix& weights, Index g, const Point& point) const {
-  const Index kernels = moments_.design.kernels;
+  const Index kernels = moments_.design.basis_size;
   Vector combined(columns_.cols());
   combined.head(kernels + 1) = weights.col(g);
   if (moments_.design.include_mean) {
@@ -261,7 +261,7 @@ RowSolution Row::solve(const Matrix& at, const Matrix& weights, const Vector& sh
   const double mean = level_ + point.shift;
   if (design.include_mean) {
     // The constant takes what averaging leaves over, and the mean's lag 1, which no kernel has.
-    solution[0] += ratio(residual[0], triangle(0, 0)) - mean * at(design.kernels, 0);
+    solution[0] += ratio(residual[0], triangle(0, 0)) - mean * at(design.basis_size, 0);
     residual[0] = 0;
   }
   return {in_model_order(solution.head(top), solution.tail(own_.cols())), mean,
