@@ -41,6 +41,14 @@ core_one_step <- function(fields, values, inputs, predictions, threads) {
     .Call(`_fogs_core_one_step`, fields, values, inputs, predictions, threads)
 }
 
+core_equation_errors <- function(fields, settings, first_dropped, values, inputs, threads) {
+    .Call(`_fogs_core_equation_errors`, fields, settings, first_dropped, values, inputs, threads)
+}
+
+core_regressors <- function(fields, values, inputs) {
+    .Call(`_fogs_core_regressors`, fields, values, inputs)
+}
+
 core_offset <- function(fit, values, inputs, threads) {
     .Call(`_fogs_core_offset`, fit, values, inputs, threads)
 }
@@ -95,6 +103,10 @@ core_level_sets <- function(stored, settings, ratios, threads) {
 
 core_regressions <- function(stored, orders, full, threads) {
     .Call(`_fogs_core_regressions`, stored, orders, full, threads)
+}
+
+core_coefficient_count <- function(settings, lags, coupled) {
+    .Call(`_fogs_core_coefficient_count`, settings, lags, coupled)
 }
 
 core_seal <- function(fields) {

@@ -136,6 +136,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_equation_errors
+SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& settings, SEXP first_dropped, SEXP values, SEXP inputs, int threads);
+RcppExport SEXP _fogs_core_equation_errors(SEXP fieldsSEXP, SEXP settingsSEXP, SEXP first_droppedSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type first_dropped(first_droppedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_equation_errors(fields, settings, first_dropped, values, inputs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_regressors
+SEXP core_regressors(const Rcpp::List& fields, SEXP values, SEXP inputs);
+RcppExport SEXP _fogs_core_regressors(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_regressors(fields, values, inputs));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_offset
 SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads);
 RcppExport SEXP _fogs_core_offset(SEXP fitSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
@@ -308,6 +335,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_coefficient_count
+double core_coefficient_count(const Rcpp::List& settings, int lags, bool coupled);
+RcppExport SEXP _fogs_core_coefficient_count(SEXP settingsSEXP, SEXP lagsSEXP, SEXP coupledSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type lags(lagsSEXP);
+    Rcpp::traits::input_parameter< bool >::type coupled(coupledSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_coefficient_count(settings, lags, coupled));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_seal
 SEXP core_seal(const Rcpp::List& fields);
 RcppExport SEXP _fogs_core_seal(SEXP fieldsSEXP) {
@@ -378,6 +417,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
     {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 3},
     {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 5},
+    {"_fogs_core_equation_errors", (DL_FUNC) &_fogs_core_equation_errors, 6},
+    {"_fogs_core_regressors", (DL_FUNC) &_fogs_core_regressors, 3},
     {"_fogs_core_offset", (DL_FUNC) &_fogs_core_offset, 4},
     {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 5},
     {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
@@ -392,6 +433,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
+    {"_fogs_core_coefficient_count", (DL_FUNC) &_fogs_core_coefficient_count, 3},
     {"_fogs_core_seal", (DL_FUNC) &_fogs_core_seal, 1},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},

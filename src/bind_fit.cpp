@@ -1,7 +1,8 @@
 // Bindings for fits, streams, windows and predictions.
 #include "estimate/correlation.h"
+#include "estimate/fo_gs.h"
+#include "estimate/magnitude.h"
 #include "estimate/offset.h"
-#include "estimate/trials.h"
 #include "estimate/windows.h"
 #include "model/forecast.h"
 #include "stored.h"
@@ -34,20 +35,28 @@ struct Stream {
         recording(rows_of(stream, accumulator.moments.design)) {}
 };
 
-Fields describe(const Fit& fit, const Accumulator& before, const std::vector<Piece>& pieces,
+Fields describe(const Estimate& fit, const Accumulator& before, const std::vector<Piece>& pieces,
                 Workers& workers) {
-  Vector missing = Vector::Zero(fit.solution.model.channels());
+  Vector missing = Vector::Zero(fit.model.channels());
   for (const Piece& piece : pieces) {
     for (Index i = 0; i < missing.size(); ++i) {
       missing[i] += static_cast<double>(piece.recording->channels[i].missing());
     }
   }
   Fields fields;
-  fields.add("solution", to_r(fit.solution))
+  fields.add("solution", to_r(fit))
       .add("cor", error_correlation(fit, before, pieces, workers))
       .add("moments", to_r(fit.accumulator.moments, fit.accumulator.basis->interpolant))
       .add("missing", missing);
   return fields;
+}
+
+// Writes blocks of errors into an R matrix, with NA where they are missing.
+ErrorSink copy_into(const Target& out) {
+  return [out, not_available = NA_REAL](Index first, const Target& block) {
+    view(out).middleRows(first, block.rows) = view(block).unaryExpr(
+        [=](double value) { return std::isnan(value) ? not_available : value; });
+  };
 }
 
 // The inputs of the steps to forecast: a row for each.
@@ -63,7 +72,7 @@ Source as_future(SEXP future, const Model& model) {
 SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings,
               int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const FitSettings wanted = as_settings(settings);
+    const Settings wanted = as_settings(settings);
     require_intact(values.size() > 0 && inputs.size() == values.size());
     std::vector<Recording> trials;
     trials.reserve(values.size());
@@ -76,14 +85,11 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
         throw;
       }
     }
-    const double asked = number_in(settings, "offsets");
-    const Offsets rule = std::isnan(asked) ? Offsets::kIfNeeded
-                         : asked != 0      ? Offsets::kAlways
-                                           : Offsets::kNone;
-    const auto [fit, offsets, prior] = fit_with_offsets(trials, wanted, rule, workers);
-    const Accumulator before(fit.accumulator.basis, fit.accumulator.moments.design);
-    Fields result = describe(fit, before, whole(trials), workers);
-    if (offsets.size() > 0) result.add("offsets", offsets).add("offset_prior", prior);
+    const Estimate fit = fit_trials(trials, wanted, workers);
+    const Accumulator before(fit.accumulator.basis, fit.design());
+    Fields result = describe(fit, before, Sample{trials, {}}.pieces(), workers);
+    if (fit.offsets.size() > 0)
+      result.add("offsets", fit.offsets).add("offset_prior", fit.offset_prior);
     return result.list();
   });
 }
@@ -92,7 +98,7 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
 SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
                   const Rcpp::List& settings, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const FitSettings wanted = as_settings(settings);
+    const Settings wanted = as_settings(settings);
     const Source x = as_source(values);
     const Source u = as_source(inputs);
     require_intact(x.cols == wanted.design.channels && u.cols == wanted.design.inputs &&
@@ -160,9 +166,11 @@ SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int t
   return with_workers(threads, [&](Workers& workers) {
     const Stream stream(stored);
     const std::vector<Piece> pieces{{&stream.recording, stream.begin, stream.recording.rows}};
-    const FitSettings wanted = as_settings(settings);
-    require_intact(wanted.design.channels == stream.accumulator.moments.design.channels);
-    const Fit fit = fit_pieces(stream.accumulator, pieces, wanted.solver, workers);
+    const Settings wanted = as_settings(settings);
+    const auto* method = std::get_if<GridSearch>(&wanted.method);
+    require_intact(method != nullptr &&
+                   wanted.design.channels == stream.accumulator.moments.design.channels);
+    const Estimate fit = fit_stream(*method, stream.accumulator, pieces[0], wanted, workers);
     return describe(fit, stream.accumulator, pieces, workers).list();
   });
 }
@@ -175,13 +183,40 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
     const Recording recording = as_recording(values, inputs, model);
     const FullMemory full(recording.rows);
     Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
-    const Target out = as_target(result);
-    const double not_available = NA_REAL;
     one_step(model, recording, 0, full.differences(model.alpha), predictions, workers,
-             [&](Index first, const Target& block) {
-               view(out).middleRows(first, block.rows) = view(block).unaryExpr(
-                   [=](double value) { return std::isnan(value) ? not_available : value; });
-             });
+             copy_into(as_target(result)));
+    return result;
+  });
+}
+
+// The one-step errors of the equations that count under the settings, and NA in the others.
+// `first_dropped` is 1 for each channel whose first equation was left out, and otherwise 0.
+// [[Rcpp::export(rng = false)]]
+SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& settings, SEXP first_dropped,
+                          SEXP values, SEXP inputs, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model model = as_model(fields);
+    const Recording recording = as_recording(values, inputs, model);
+    Design design = as_design(settings);
+    design.lags = design.reach = model.lags();
+    const Vector dropped = read(shaped(first_dropped, model.channels(), 1));
+    const FullMemory full(recording.rows);
+    Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
+    equation_errors(model, design.rule(), dropped, recording, 0, full.differences(model.alpha),
+                    workers, copy_into(as_target(result)));
+    return result;
+  });
+}
+
+// The regressors of each row's equation: the lags of the centred channels, then the delayed inputs.
+// [[Rcpp::export(rng = false)]]
+SEXP core_regressors(const Rcpp::List& fields, SEXP values, SEXP inputs) {
+  return with_workers(1, [&](Workers&) {
+    const Model model = as_model(fields);
+    const Recording recording = as_recording(values, inputs, model);
+    Rcpp::NumericVector result =
+        new_matrix(recording.rows, model.coupling.cols() + model.gain.cols());
+    read_regressors(model, recording, 0, as_target(result));
     return result;
   });
 }

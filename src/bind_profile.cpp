@@ -1,4 +1,7 @@
 // Bindings that read a fit's moments at any orders.
+#include "estimate/constants.h"
+#include "profile/channels.h"
+#include "profile/covariance.h"
 #include "stored.h"
 
 using namespace fogs;
@@ -14,8 +17,11 @@ struct Problem {
   explicit Problem(const Rcpp::List& problem)
       : moments(as_moments(list_in(problem, "moments"))),
         interpolant(as_interpolant(list_in(problem, "moments"))),
-        penalty{count_in(problem, "lags", 1, moments.design.lags), number_in(problem, "ridge"),
-                as_vector(field(problem, "shrinkage"))} {
+        penalty{count_in(problem, "lags", 1, moments.design.lags),
+                number_in(problem, "ridge"),
+                as_vector(field(problem, "shrinkage")),
+                kStartRule,
+                {}} {
     require_intact(!penalty.shrinks() || penalty.shrinkage.size() == moments.design.channels);
   }
 
@@ -34,9 +40,10 @@ SEXP core_profile(const Rcpp::List& stored, SEXP orders, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Problem problem(stored);
     Matrix values = problem.orders(orders);
-    for_each_row(problem.moments, problem.penalty, workers, [&](Index i, const Row& row) {
-      values.col(i) = row.objective(problem.interpolant.at(values.col(i)));
-    });
+    for_each_channel(problem.moments, problem.penalty, workers,
+                     [&](Index i, const ChannelProfile& profile) {
+                       values.col(i) = profile.objective(problem.interpolant.at(values.col(i)));
+                     });
     return to_r(values);
   });
 }
@@ -47,14 +54,14 @@ SEXP core_level_sets(const Rcpp::List& stored, const Rcpp::List& settings, SEXP 
                      int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Problem problem(stored);
-    SolverSettings solver = as_settings(settings).solver;
+    Settings wanted = as_settings(settings);
     const Vector levels = as_vector(ratios);
     const Index n = problem.moments.design.channels;
-    require_intact(static_cast<Index>(solver.intervals.size()) == n && levels.size() == n &&
+    require_intact(static_cast<Index>(wanted.intervals.size()) == n && levels.size() == n &&
                    (levels.array() >= 1).all());
-    for (Interval& interval : solver.intervals) interval.grid = 0;
+    for (Interval& interval : wanted.intervals) interval.grid = 0;
     std::vector<LevelSet> sets = level_sets(problem.moments, problem.interpolant, problem.penalty,
-                                            solver.intervals, levels, solver.commensurate, workers);
+                                            wanted.intervals, levels, wanted.commensurate, workers);
     Rcpp::List result(n);
     for (Index i = 0; i < n; ++i) {
       sets[i].ends.insert(sets[i].ends.begin(), sets[i].best);
@@ -74,21 +81,28 @@ SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int thre
     const Index size = n * problem.penalty.lags + problem.moments.design.inputs;
     Matrix coefficients(size, loss.size());
     Matrix covariance(size, full ? size * n : n);
-    for_each_row(problem.moments, problem.penalty, workers, [&](Index i, const Row& row) {
-      const Matrix weights = problem.interpolant.at(loss.col(i));
-      for (Index g = 0; g < loss.rows(); ++g) {
-        const RowSolution solution = row.solve(weights.col(g), weights.col(g), Vector::Ones(1));
-        coefficients.col(i * loss.rows() + g) = solution.coefficients.head(size);
-      }
-      loss.col(i) = row.objective(weights);
-      const Matrix root = row.covariance_root(weights.col(0)).topRows(size).transpose();
-      if (full) covariance.middleCols(i * size, size) = cross(root, root);
-      if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
-    });
+    for_each_channel(
+        problem.moments, problem.penalty, workers, [&](Index i, const ChannelProfile& profile) {
+          const Matrix weights = problem.interpolant.at(loss.col(i));
+          for (Index g = 0; g < loss.rows(); ++g) {
+            const ChannelFit fit = profile.fit(weights.col(g), weights.col(g), Vector::Ones(1));
+            coefficients.col(i * loss.rows() + g) = fit.coefficients.head(size);
+          }
+          loss.col(i) = profile.objective(weights);
+          const Matrix root = covariance_root(profile, weights.col(0)).topRows(size).transpose();
+          if (full) covariance.middleCols(i * size, size) = cross(root, root);
+          if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
+        });
     return Fields()
         .add("coefficients", coefficients)
         .add("covariance", covariance)
         .add("loss", loss)
         .list();
   });
+}
+
+// The coefficients of one channel's equation without shrinkage, with the constant.
+// [[Rcpp::export(rng = false)]]
+double core_coefficient_count(const Rcpp::List& settings, int lags, bool coupled) {
+  return static_cast<double>(as_design(settings).coefficients(lags, coupled));
 }

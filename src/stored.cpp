@@ -14,6 +14,26 @@ Matrix finite_matrix(SEXP values, Index rows, Index cols) {
   return read(source);
 }
 
+SEXP flags(const std::vector<bool>& values) {
+  return Rcpp::LogicalVector(values.begin(), values.end());
+}
+
+// A baseline is known by its own fields.
+decltype(Settings::method) as_method(const Rcpp::List& list) {
+  if (list.containsElementNamed("memory")) {
+    const double tolerance = number_in(list, "tol");
+    require_intact(tolerance >= 1e-12);
+    return Bisection{count_in(list, "memory", 1, kMostColumns), tolerance,
+                     number_in(list, "lifted") != 0};
+  }
+  if (list.containsElementNamed("min_level")) {
+    return WaveletSlope{count_in(list, "min_level", 1, 40), count_in(list, "max_level", 0, 40)};
+  }
+  return GridSearch{number_in(list, "average") != 0};
+}
+
+}  // namespace
+
 Design as_design(const Rcpp::List& list) {
   Design design;
   design.channels = count_in(list, "channels", 1, kMostColumns);
@@ -30,42 +50,28 @@ Design as_design(const Rcpp::List& list) {
   return design;
 }
 
-SEXP flags(const std::vector<bool>& values) {
-  return Rcpp::LogicalVector(values.begin(), values.end());
-}
-
-}  // namespace
-
-FitSettings as_settings(const Rcpp::List& settings) {
-  FitSettings result;
-  result.design = as_design(settings);
-  const Index n = result.design.channels;
-  const Matrix range = finite_matrix(field(settings, "range"), n, 2);
-  const Matrix grid = finite_matrix(field(settings, "points"), n, 1);
-  SolverSettings& solver = result.solver;
+Settings as_settings(const Rcpp::List& list) {
+  Settings settings;
+  settings.method = as_method(list);
+  settings.design = as_design(list);
+  const Index n = settings.design.channels;
+  const Matrix range = finite_matrix(field(list, "range"), n, 2);
+  const Matrix grid = finite_matrix(field(list, "points"), n, 1);
   for (Index i = 0; i < n; ++i) {
     require_intact(range(i, 0) > -1 && range(i, 0) <= range(i, 1) && range(i, 1) <= 2);
     require_intact(grid(i, 0) >= 0 && grid(i, 0) <= 1e7);
-    solver.intervals.push_back({range(i, 0), range(i, 1), static_cast<Index>(grid(i, 0))});
+    settings.intervals.push_back({range(i, 0), range(i, 1), static_cast<Index>(grid(i, 0))});
   }
-  solver.commensurate = number_in(settings, "commensurate") != 0;
-  solver.average = number_in(settings, "average") != 0;
-  solver.choose_lags = number_in(settings, "choose_lags") != 0;
-  solver.prior = number_in(settings, "prior") != 0;
-  solver.ridge = number_in(settings, "ridge");
-  solver.shrink = number_in(settings, "shrink");
-  require_intact(solver.ridge >= 0 && !(solver.shrink < 0));
-  if (settings.containsElementNamed("memory")) {
-    result.memory = count_in(settings, "memory", 1, kMostColumns);
-    result.lifted = number_in(settings, "lifted") != 0;
-    solver.bisection = number_in(settings, "tol");
-    require_intact(solver.bisection >= 1e-12);
-  }
-  if (settings.containsElementNamed("min_level")) {
-    result.wavelet = {count_in(settings, "min_level", 1, 40),
-                      count_in(settings, "max_level", 0, 40)};
-  }
-  return result;
+  settings.commensurate = number_in(list, "commensurate") != 0;
+  settings.choose_lags = number_in(list, "choose_lags") != 0;
+  settings.prior = number_in(list, "prior") != 0;
+  settings.ridge = number_in(list, "ridge");
+  settings.shrink = number_in(list, "shrink");
+  require_intact(settings.ridge >= 0 && !(settings.shrink < 0));
+  const double offsets = number_in(list, "offsets");
+  if (offsets != 0) settings.offsets = std::isnan(offsets) ? Offsets::kIfNeeded : Offsets::kAlways;
+  require_intact(offsets == 0 || settings.design.include_mean);
+  return settings;
 }
 
 Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant) {
@@ -188,12 +194,13 @@ Rcpp::List to_r(const Solution& solution) {
       .add("rss", solution.residual_squares)
       .add("parameters", solution.parameters)
       .add("shift", solution.shift)
-      .add("first", solution.first)
+      .add("first", solution.first_error)
       .add("rival", solution.rival)
       .add("rival_deviance", solution.rival_deviance)
       .add("shrink", solution.shrink)
       .add("shrinkage", solution.penalty.shrinkage)
       .add("least_shrinkage", solution.dependence.shrinkage)
+      .add("converged", solution.converged)
       .add("constant", flags(solution.dependence.constant))
       .add("dependent", flags(solution.dependence.dependent))
       .list();

@@ -7,7 +7,9 @@
 
 namespace fogs {
 
-FitSettings as_settings(const Rcpp::List& settings);
+// Both read the one flat list of settings. Moments hold the fields of their design too.
+Design as_design(const Rcpp::List& list);
+Settings as_settings(const Rcpp::List& list);
 
 // What profiles need: the moments, and the interpolant of their basis.
 Rcpp::List to_r(const Moments& moments, const Interpolant& interpolant);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/constants.h"
+
 namespace fogs {
 namespace {
 
@@ -30,10 +32,11 @@ Matrix cosines(const Matrix& gram) {
   return result;
 }
 
-// Zeros in place of missing errors weaken each correlation by the overlap of the two channels.
-// This undoes as much of that as leaves a correlation matrix.
+// With zeros for missing errors, a correlation is multiplied by the overlap n_ij / sqrt(n_i n_j) of
+// the two channels' known errors. Dividing by it may not give a positive definite matrix, so this
+// goes as many tenths of the way as still do.
 Matrix restore(const Matrix& weakened, const Matrix& overlaps) {
-  const Matrix full = weakened.cwiseQuotient(overlaps.cwiseMax(0.05));
+  const Matrix full = weakened.cwiseQuotient(overlaps.cwiseMax(kLeastOverlap));
   for (int tenths = 10; tenths > 0; --tenths) {
     Matrix candidate = weakened + tenths / 10.0 * (full - weakened);
     Matrix trial = candidate;
@@ -45,15 +48,15 @@ Matrix restore(const Matrix& weakened, const Matrix& overlaps) {
 
 }  // namespace
 
-Matrix error_correlation(const Fit& fit, const Accumulator& before,
+Matrix error_correlation(const Estimate& fit, const Accumulator& before,
                          const std::vector<Piece>& pieces, Workers& workers) {
-  const Model& model = fit.solution.model;
+  const Model& model = fit.model;
   const Moments& moments = fit.accumulator.moments;
   const Design& design = moments.design;
   const Index n = design.channels;
   Matrix gram = Matrix::Zero(n, n);
   Matrix overlaps = gram;
-  const EquationRule start = design.rule().dropping_first(!fit.solution.first.isZero(0));
+  const EquationRule start = design.rule().dropping_first(!fit.first_error.isZero(0));
   const EquationRule gaps{1, model.lags(), design.complete, model.input_lag};
   Index later = 0;
   for (auto piece = pieces.rbegin(); piece != pieces.rend() && n > 1; ++piece) {

@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "estimate/fit.h"
+#include "estimate/sample.h"
 
 namespace fogs {
 
 // The correlation of the one-step errors in the pieces, which follow what `before` has taken.
-Matrix error_correlation(const Fit& fit, const Accumulator& before,
+Matrix error_correlation(const Estimate& fit, const Accumulator& before,
                          const std::vector<Piece>& pieces, Workers& workers);
 
 }  // namespace fogs

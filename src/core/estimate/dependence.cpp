@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "base/failure.h"
+#include "estimate/constants.h"
 
 namespace fogs {
 namespace {
 
-// Shares of a channel's one-step loss, and of its sum of squares where there is no noise.
-constexpr double kDependentShare = 1e-8;
-constexpr double kShrinkageShare = 1e-6;
+// The share of a channel's sum of squares that stands in for its loss where it has no noise.
 constexpr double kRoundingShare = 1e-19;
 
 }  // namespace
@@ -24,7 +23,8 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
   Matrix triangle = moments.triangle(moments.group[fullest]).topLeftCorner(free + n, free + n);
   const Vector norms = triangle.colwise().norm().transpose();
   for (Index j = free - design.inputs; j < free; ++j) {
-    if (triangle(j, j) <= 1e-9 * norms[j]) throw Failure("inputs", j - free + design.inputs);
+    if (triangle(j, j) <= kDependentInput * norms[j])
+      throw Failure("inputs", j - free + design.inputs);
   }
 
   Dependence found{std::vector<bool>(n), std::vector<bool>(n), Vector(n)};
@@ -36,18 +36,19 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
     const double loss =
         product(rest, weights.topRows(design.basis_size)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];
-    found.shrinkage[i] = kShrinkageShare * loss;
+    found.shrinkage[i] = kDependentRidge * loss;
     found.constant[i] = norms[j] == 0;
     if (found.constant[i] || triangle(j, j) * triangle(j, j) > kDependentShare * loss) continue;
     any = true;
-    // With few rows, everything depends on everything.
+    // With hardly more equations than earlier columns, any column is fitted exactly: name none.
     if (count < static_cast<double>(j + 3)) continue;
     triangle(j, j) = 0;
     Vector through = triangle.col(j).head(j);
     solve_upper(triangle.topLeftCorner(j, j), through);
     found.dependent[i] = true;
     for (Index k = free; k < j; ++k) {
-      if (std::abs(through[k]) * norms[k] > 1e-3 * norms[j]) found.dependent[k - free] = true;
+      if (std::abs(through[k]) * norms[k] > kPartnerShare * norms[j])
+        found.dependent[k - free] = true;
     }
   }
   if (!any) found.shrinkage.resize(0);

@@ -1,4 +1,4 @@
-// Channels and inputs that say nothing new.
+// Channels and inputs that are linear combinations of others.
 #pragma once
 
 #include <vector>
@@ -14,8 +14,8 @@ struct Dependence {
   Vector shrinkage;
 };
 
-// A channel is dependent if others give its value far better than the past does. `weights` holds
-// the orders to try for that. Throws a Failure for a dependent input.
+// Compares each channel's loss in a regression on the present values of the channels before it with
+// its least one-step loss, over the orders in `weights`. Throws a Failure for a dependent input.
 Dependence find_dependence(const Moments& moments, const Matrix& weights);
 
 }  // namespace fogs

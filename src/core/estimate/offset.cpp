@@ -4,13 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "estimate/constants.h"
 #include "model/one_step.h"
 
 namespace fogs {
 namespace {
-
-// Keeps nearly dependent noise from magnifying small faults of the model, or missing values.
-constexpr double kOwnNoise = 0.1;
 
 // For each channel, the sums of 1, d, d^2, the error, and d times the error, where d is the
 // difference of a constant.
@@ -51,14 +49,16 @@ OffsetEstimator::OffsetEstimator(Model model, Vector sigma, Matrix cor, Index fi
       sigma_(std::move(sigma)),
       cor_root_(std::move(cor)),
       first_equation_(first_equation) {
-  cor_root_ *= 1 - kOwnNoise;
+  cor_root_ *= 1 - kIndependentNoise;
   cor_root_.diagonal().setOnes();
   cholesky(cor_root_);
 }
 
 // An offset v lowers channel i's error at row s by d[s] v[i] - (A v)[i], where A sums the lags. So
-// each channel's equations reduce to two: along the constant, and along the rest of d, whose shape
-// is much the same at all orders. They are given white noise, and the response in the last column.
+// a channel's errors inform on v only through two projections: on the constant, and on d less its
+// mean. The second has much the same shape at all orders, so across channels both are correlated as
+// the noise is. Returns these 2 n equations for v, whitened, with their responses in the last
+// column.
 Matrix OffsetEstimator::equations(const Matrix& sums) const {
   const Index n = model_.channels();
   Matrix rows = Matrix::Zero(2 * n, n + 1);

@@ -2,30 +2,27 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
+
+#include "estimate/constants.h"
+#include "profile/regression.h"
 
 namespace fogs {
 namespace {
 
-// The first stands for none.
-constexpr std::array<double, 9> kAmounts = {1e-6, 3, 15, 100, 1e3, 1e4, 1e5, 1e6, kInfinity};
-constexpr auto kCount = static_cast<Index>(kAmounts.size());
-constexpr double kPlentiful = 400;
-// The deviance that any coupling must gain over none, and that held-out rows need for a veto.
-constexpr double kEvidence = 2;
-constexpr double kVeto = 4;
+constexpr auto kCount = static_cast<Index>(kShrinkAmounts.size());
 
-// The shrunk regressors of one group, in their principal directions.
-struct Spectrum {
+// The eigendecomposition of X X', for the shrunk regressors X of one group, each in units of its
+// channel's noise. In those directions a ridge of any amount is diagonal.
+struct RidgePath {
   Matrix directions;  // shrunk x shrunk, applied to those rows of a column
   Matrix solution;    // from directions to coefficients, before the division by value + amount
   Matrix kept;        // shrunk x amounts: the share of each direction that stays in the loss
   Matrix gains;       // 1 / (value + amount)
   Vector log_determinants;
 
-  Spectrum(const Moments& moments, Index group, const Vector& variances, Index lags) {
+  RidgePath(const Moments& moments, Index group, const Vector& variances, Index lags) {
     const Design& design = moments.design;
     const Index size = design.regressors(lags) - design.free();
     Vector scales(size);
@@ -44,8 +41,8 @@ struct Spectrum {
     gains.resize(size, kCount);
     log_determinants.resize(kCount);
     for (Index a = 0; a < kCount; ++a) {
-      gains.col(a) = (values + kAmounts[a]).inverse();
-      kept.col(a) = (1 + values / kAmounts[a]).inverse();
+      gains.col(a) = (values + kShrinkAmounts[a]).inverse();
+      kept.col(a) = (1 + values / kShrinkAmounts[a]).inverse();
       log_determinants[a] = -kept.col(a).array().log().sum();
     }
   }
@@ -70,32 +67,34 @@ Matrix channel_columns(const Moments& moments, Index channel, Index lags, double
 // A channel's fits for all amounts: the weights of its columns, and the regressors' coefficients.
 struct Candidates {
   Matrix combinations, coefficients;
-  Vector deviance;  // of the marginal likelihood
+  Vector deviance;  // -2 log of the restricted marginal likelihood, at the best order
 };
 
 Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& columns,
-                          const Spectrum& spectrum, const Matrix& weights) {
+                          const RidgePath& path, const Matrix& weights) {
   const Design& design = moments.design;
   const Index free = design.free();
-  const Index shrunk = spectrum.kept.rows();
+  const Index shrunk = path.kept.rows();
   const Index rest = design.height() - free - shrunk;
-  const Index kernels = design.basis_size;
-  const Index owned = columns.cols() - kernels;
+  const Index basis_size = design.basis_size;
+  const Index owned = columns.cols() - basis_size;
 
   Matrix turned(shrunk + rest, columns.cols());
-  turned.topRows(shrunk) = cross(spectrum.directions, columns.middleRows(free, shrunk));
+  turned.topRows(shrunk) = cross(path.directions, columns.middleRows(free, shrunk));
   turned.bottomRows(rest) = columns.bottomRows(rest);
-  // Taking the own columns out first leaves little to cancel in the sums below.
+  // Regress the kernels on the own columns first. Otherwise the losses below would be small
+  // differences of large sums of squares.
   const Matrix own_triangle = orthogonalise(turned.leftCols(owned));
-  const Matrix explained = project_out(turned.leftCols(owned), turned.rightCols(kernels));
+  const Matrix explained = project_out(turned.leftCols(owned), turned.rightCols(basis_size));
   Matrix rows(shrunk + rest, owned + weights.cols());
   rows.leftCols(owned) = turned.leftCols(owned);
-  multiply(turned.rightCols(kernels), weights.topRows(kernels), rows.rightCols(weights.cols()));
+  multiply(turned.rightCols(basis_size), weights.topRows(basis_size),
+           rows.rightCols(weights.cols()));
 
   const auto top = rows.topRows(shrunk);
   const Matrix fixed_cross = cross(rows.bottomLeftCorner(rest, owned), rows.bottomRows(rest));
   const Vector fixed_squares = rows.bottomRows(rest).colwise().squaredNorm().transpose();
-  const Matrix squares = cross(Matrix(top.cwiseAbs2()), spectrum.kept);
+  const Matrix squares = cross(Matrix(top.cwiseAbs2()), path.kept);
   const double floor = 1e-20 * columns.col(0).squaredNorm() + 1e-300;
   const double degrees = std::max(moments.count[channel] - static_cast<double>(free + owned), 1.0);
 
@@ -103,7 +102,7 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
   Matrix along(shrunk, kCount);
   Matrix weighted, sums, gram;
   for (Index a = 0; a < kCount; ++a) {
-    weighted = spectrum.kept.col(a).asDiagonal() * top.leftCols(owned);
+    weighted = path.kept.col(a).asDiagonal() * top.leftCols(owned);
     sums = fixed_cross;
     add_cross(weighted, top, sums);
     gram = sums.leftCols(owned);
@@ -114,20 +113,20 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
     const double loss = (fixed_squares + squares.col(a) - sums.colwise().squaredNorm().transpose())
                             .tail(weights.cols())
                             .minCoeff(&best);
-    fits.deviance[a] = degrees * std::log(std::max(loss, floor)) + spectrum.log_determinants[a] +
+    fits.deviance[a] = degrees * std::log(std::max(loss, floor)) + path.log_determinants[a] +
                        2 * std::log(std::abs(gram.diagonal().prod()) + 1e-300);
     auto own = fits.combinations.col(a).head(owned);
     own = -sums.col(owned + best);
     solve_upper(gram, own);
     along.col(a) = top.col(owned + best);
     multiply(top.leftCols(owned), own, along.col(a), Into::kAdd);
-    fits.combinations.col(a).tail(kernels) = weights.col(best).head(kernels);
+    fits.combinations.col(a).tail(basis_size) = weights.col(best).head(basis_size);
   }
-  multiply(explained, fits.combinations.bottomRows(kernels), fits.combinations.topRows(owned),
+  multiply(explained, fits.combinations.bottomRows(basis_size), fits.combinations.topRows(owned),
            Into::kSubtract);
   solve_upper(own_triangle, fits.combinations.topRows(owned));
-  along.array() *= spectrum.gains.array();
-  multiply(spectrum.solution, along, fits.coefficients.bottomRows(shrunk));
+  along.array() *= path.gains.array();
+  multiply(path.solution, along, fits.coefficients.bottomRows(shrunk));
   const auto triangle = moments.triangle(moments.group[channel]);
   multiply(columns.topRows(free), fits.combinations, fits.coefficients.topRows(free));
   multiply(triangle.block(0, free, free, shrunk), fits.coefficients.bottomRows(shrunk),
@@ -149,10 +148,13 @@ Vector residual_squares(const Moments& moments, Index channel, const Matrix& col
 
 bool data_is_plentiful(const Design& design, double equations) {
   const Index shrunk = design.regressors() - design.free();
-  return design.channels == 1 || equations >= kPlentiful * static_cast<double>(shrunk);
+  return design.channels == 1 || equations >= kPlentifulEquations * static_cast<double>(shrunk);
 }
 
-Index held_out_rows(Index rows) { return std::min<Index>(kMostHeldOut, rows * 2 / 5); }
+Index held_out_rows(Index rows) {
+  return std::min<Index>(kMostHeldOutRows,
+                         static_cast<Index>(kHeldOutShare * static_cast<double>(rows)));
+}
 
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags,
                        Workers& workers) {
@@ -178,12 +180,12 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
   Matrix marginal = Matrix::Zero(kCount, design.channels);
   Matrix held_out = marginal;
   const double work = size * size * static_cast<double>(design.channels * (design.own() + 30));
-  const auto judge = [&](const Spectrum& spectrum, Index i) {
+  const auto judge = [&](const RidgePath& path, Index i) {
     const double later = all.count[i] - early.count[i];
     if (variances[i] == 0 || early.count[i] < static_cast<double>(design.free() + lags + 3)) return;
     const double level = channel_level(early, i);
     const Matrix columns = channel_columns(early, i, lags, level);
-    const Candidates fits = fit_candidates(early, i, columns, spectrum, weights);
+    const Candidates fits = fit_candidates(early, i, columns, path, weights);
     const Vector total = residual_squares(all, i, channel_columns(all, i, lags, level), fits);
     const Vector loss = total - residual_squares(early, i, columns, fits);
     marginal.col(i) = fits.deviance;
@@ -193,9 +195,9 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
                    10 * size * size * size * static_cast<double>(early.groups() - 1), [&](Index g) {
                      if (std::find(early.group.begin(), early.group.end(), g) == early.group.end())
                        return;
-                     const Spectrum spectrum(early, g, variances, lags);
+                     const RidgePath path(early, g, variances, lags);
                      workers.for_each(design.channels, g == 0 ? work : 0, [&](Index i) {
-                       if (early.group[i] == g) judge(spectrum, i);
+                       if (early.group[i] == g) judge(path, i);
                      });
                    });
 
@@ -203,15 +205,17 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
   const Vector errors = held_out.rowwise().sum();
   Index chosen = kCount - 1;
   for (Index a = kCount - 2; a > 0; --a) {
-    if (evidence[a] + (chosen == kCount - 1 ? kEvidence : 0) < evidence[chosen]) chosen = a;
+    if (evidence[a] + (chosen == kCount - 1 ? kCouplingCharge : 0) < evidence[chosen]) chosen = a;
   }
   Index safest = chosen;
   for (Index a = chosen + 1; a < kCount; ++a) {
     if (errors[a] <= errors[safest]) safest = a;
   }
-  if (errors[chosen] > errors[safest] + kVeto) chosen = safest;
-  if (chosen == 1 && errors[0] <= errors[1] + 1 && all.count.minCoeff() > 3 * size) return 0;
-  return kAmounts[chosen];
+  if (errors[chosen] > errors[safest] + kHeldOutVeto) chosen = safest;
+  if (chosen == 1 && errors[0] <= errors[1] + kUnshrunkSlack &&
+      all.count.minCoeff() > kUnshrunkEquations * size)
+    return 0;
+  return kShrinkAmounts[chosen];
 }
 
 }  // namespace fogs

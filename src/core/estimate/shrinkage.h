@@ -5,8 +5,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "profile/row.h"
-#include "profile/search.h"
+#include "moments/moments.h"
 
 namespace fogs {
 
@@ -14,14 +13,14 @@ namespace fogs {
 bool data_is_plentiful(const Design& design, double equations);
 
 // The last rows, which judge the amounts that the rows before them suggest.
-constexpr Index kMostHeldOut = 2048;
 Index held_out_rows(Index rows);
 
 // Each channel's noise variance when it is fitted alone, at the best of the orders in `weights`.
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags, Workers& workers);
 
 // The amount with the highest marginal likelihood on the `early` rows, unless more predicts the
-// rest of `all` clearly better. That guards against smooth residuals, which any coupling can fit.
+// rest of `all` clearly better. The marginal likelihood assumes white noise, and where the
+// residuals are autocorrelated it mistakes chance agreement between channels for coupling.
 double choose_shrinkage(const Moments& early, const Moments& all, const Vector& variances,
                         const Matrix& weights, Index lags, Workers& workers);
 

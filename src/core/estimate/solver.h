@@ -1,43 +1,51 @@
-// From moments to a model: the shrinkage, the lags, each order and its row of coefficients.
+// From moments to a model: the shrinkage, the lags, and each channel's coefficients at the order
+// that an estimator's rule picks.
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <vector>
 
 #include "base/workers.h"
-#include "estimate/dependence.h"
-#include "model/model.h"
-#include "profile/rows.h"
+#include "estimate/estimate.h"
+#include "estimate/settings.h"
 
 namespace fogs {
 
-struct SolverSettings {
-  std::vector<Interval> intervals;  // a single point for a known order
-  bool commensurate = false;        // one order for all the channels without a known one
-  bool average = false;             // the mean under the profile likelihood, not its maximum
-  bool choose_lags = false;         // by BIC, up to the design's
-  bool prior = false;               // also gives each channel its own variance, if commensurate
-  bool diagnose = true;             // name dependent channels even if a ridge makes them harmless
-  bool underdetermined = false;     // let the ridge decide where there are too few equations
-  double ridge = 0;
-  double shrink = 0;     // NaN to choose it
-  double bisection = 0;  // FO-BS's tolerance, or 0 for FO-GS
+// All that the solver sees of the data.
+struct Statistics {
+  const Moments& moments;
+  const std::optional<Moments>& early;  // without the held-out rows, if shrinkage is to be chosen
+  const Interpolant& interpolant;
+  Vector origin;
 };
 
-struct Solution {
-  Model model;
-  Penalty penalty;
-  double shrink = 0;
-  Dependence dependence;
-  // For each channel.
-  Vector sigma, residual_squares, parameters, shift, first;
-  Vector rival, rival_deviance;  // the next local minimum, or NaN
+// An order, and the mixture of orders that its coefficients are averaged over.
+struct OrderEstimate {
+  double alpha;
+  Mixture mixture;
+  double rival = kMissing, rival_deviance = kMissing;
+  bool converged = true;
+
+  explicit OrderEstimate(double alpha)
+      : alpha(alpha), mixture{Vector::Constant(1, alpha), Vector::Ones(1)} {}
 };
 
-// `early` holds the moments without the held-out rows, if the shrinkage is to be chosen.
-// Throws a Failure if a channel has too few equations.
-Solution solve(const Moments& moments, const std::optional<Moments>& early,
-               const Interpolant& interpolant, const Vector& origin, const SolverSettings& settings,
+// Picks an order that is not known, from the objective of some number of equations.
+using OrderRule =
+    std::function<OrderEstimate(const Search&, const Objective&, const Interval&, double count)>;
+
+// Throws a Failure if a channel has fewer equations.
+void require_equations(const Moments& moments, double needed);
+
+// The model for any number of equations. The rule may be empty if all orders are known.
+Solution solve(const Statistics& data, const Settings& settings, const OrderRule& rule,
                Workers& workers);
+
+// An estimator's way from moments to a model.
+using Solver = std::function<Solution(const Statistics&)>;
+
+// Calls solve(), or throws a Failure if the equations do not determine the model. The settings and
+// the workers must outlive it.
+Solver determined_solver(const Settings& settings, const OrderRule& rule, Workers& workers);
 
 }  // namespace fogs

@@ -5,23 +5,17 @@
 // is integrated out by expectation-maximisation.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "estimate/fit.h"
+#include "estimate/sample.h"
 
 namespace fogs {
 
-enum class Offsets : std::uint8_t { kNone, kAlways, kIfNeeded };
-
-struct OffsetFit {
-  Fit fit;
-  Matrix offsets;  // a column for each trial, with mean zero; empty if the trials share one mean
-  Matrix prior;    // the wide prior around a trial's sample mean, which gave those offsets
-};
+using Estimator = std::function<Estimate(const Sample&)>;
 
 // Leaves each trial measured from its offset.
-OffsetFit fit_with_offsets(std::vector<Recording>& trials, const FitSettings& settings,
-                           Offsets wanted, Workers& workers);
+Estimate fit_with_offsets(std::vector<Recording>& trials, const Estimator& estimator,
+                          Offsets wanted, Workers& workers);
 
 }  // namespace fogs

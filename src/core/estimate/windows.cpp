@@ -4,6 +4,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "estimate/magnitude.h"
+
 namespace fogs {
 namespace {
 
@@ -11,10 +13,11 @@ Source rows_of(const Source& values, Index first, Index count) {
   return {values.cols > 0 ? values.data + first : nullptr, count, values.cols, values.stride};
 }
 
-// The paper's NMSE: squared errors over squared values, in the equations that a fit can use.
-Eigen::Vector3d score(const Solution& solution, Index first_equation, const Source& values,
-                      const Source& inputs, Index train, const FullMemory& full, Workers& workers) {
-  const Model& model = solution.model;
+// The paper's NMSE: squared errors over squared values, wherever an error is known, except in the
+// equations that the fit leaves out at the start.
+Eigen::Vector3d score(const Estimate& fit, const Source& values, const Source& inputs, Index train,
+                      const FullMemory& full, Workers& workers) {
+  const Model& model = fit.model;
   const Recording window(values, inputs);
   const ConstMatrixView x = read(values);
   // Rows: errors, values, changes. Columns: training, test.
@@ -37,8 +40,8 @@ Eigen::Vector3d score(const Solution& solution, Index first_equation, const Sour
       }
     }
   };
-  const EquationRule rule{first_equation, model.lags(), 0, model.input_lag};
-  equation_errors(model, rule, solution.first, window, 0, full.differences(model.alpha), workers,
+  const EquationRule rule{fit.design().first_equation, model.lags(), 0, model.input_lag};
+  equation_errors(model, rule, fit.first_error, window, 0, full.differences(model.alpha), workers,
                   add);
   const Index last = train < values.rows ? 1 : 0;
   return {squares(0, 0) / squares(1, 0), squares(0, 1) / squares(1, 1),
@@ -61,29 +64,28 @@ Vector error_squares(const Source& observed, const Source& predicted) {
 }
 
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
-                       FitSettings settings, Workers& workers) {
+                       Settings settings, Workers& workers) {
   const Index n = values.cols;
   const Index count =
       values.rows < windows.width ? 0 : (values.rows - windows.width) / windows.stride + 1;
   const auto missing = [count](Index rows) { return Matrix::Constant(rows, count, kMissing); };
   WindowFits fits{missing(n), missing(n * n), missing(n), missing(3), missing(1).transpose(), {}};
   fits.failures.resize(count);
-  settings.solver.diagnose = false;
+  settings.name_dependent = false;
   const FullMemory full(windows.width, 1e-12);
   const double work = static_cast<double>(count * windows.width * n) * 2000;
   workers.for_each(count, work, [&](Index w) {
     const Index first = w * windows.stride;
     try {
-      const std::vector<Recording> training{
+      std::vector<Recording> training{
           {rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}};
-      const Solution solution = fit_trials(training, settings, workers).solution;
-      fits.nmse.col(w) =
-          score(solution, settings.design.first_equation, rows_of(values, first, windows.width),
-                rows_of(inputs, first, windows.width), windows.train, full, workers);
-      fits.alpha.col(w) = solution.model.alpha;
-      fits.coupling.col(w) = Eigen::Map<const Vector>(solution.model.coupling.data(), n * n);
-      fits.sigma.col(w) = solution.sigma;
-      fits.shrink[w] = solution.shrink;
+      const Estimate fit = fit_trials(training, settings, workers);
+      fits.nmse.col(w) = score(fit, rows_of(values, first, windows.width),
+                               rows_of(inputs, first, windows.width), windows.train, full, workers);
+      fits.alpha.col(w) = fit.model.alpha;
+      fits.coupling.col(w) = Eigen::Map<const Vector>(fit.model.coupling.data(), n * n);
+      fits.sigma.col(w) = fit.sigma;
+      fits.shrink[w] = fit.shrink;
     } catch (Failure& failure) {
       if (std::string_view(failure.what()).substr(0, 8) == "infinite") failure.row += first;
       fits.failures[w] = failure;

@@ -26,6 +26,6 @@ struct WindowFits {
 Vector error_squares(const Source& observed, const Source& predicted);
 
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
-                       FitSettings settings, Workers& workers);
+                       Settings settings, Workers& workers);
 
 }  // namespace fogs

@@ -10,7 +10,7 @@ void Moments::add_offset_error(const Matrix& root) {
   if (root.size() == 0) return;
   const Index n = design.channels;
   const Index width = design.shared();
-  const Index kernels = design.basis_size;
+  const Index basis_size = design.basis_size;
   for (Index g = 0; g < groups(); ++g) {
     const Matrix before = triangle(g);
     Matrix stack = Matrix::Zero(width + n, width);
@@ -25,10 +25,10 @@ void Moments::add_offset_error(const Matrix& root) {
       rows.topRows(width) = columns(i).topRows(width);
       auto constant = rows.middleRows(width, n);
       constant.leftCols(design.private_lags()).colwise() = before(0, 0) * root.col(i);
-      constant.rightCols(kernels) = product(root.col(i), before.topRightCorner(1, kernels));
+      constant.rightCols(basis_size) = product(root.col(i), before.topRightCorner(1, basis_size));
       rows.middleRows(width + n, design.own()) = columns(i).bottomRows(design.own());
-      rows.bottomRightCorner(width - 1, kernels) =
-          root.col(i).norm() * before.bottomRightCorner(width - 1, kernels);
+      rows.bottomRightCorner(width - 1, basis_size) =
+          root.col(i).norm() * before.bottomRightCorner(width - 1, basis_size);
       columns(i).topRows(width) = project_out(stack, rows.topRows(width + n));
       columns(i).bottomRows(design.own()) = orthogonalise(rows);
     }

@@ -177,10 +177,10 @@ bool factorise_own(const Accumulator& before, Index channel, Moments& moments) {
 }  // namespace
 
 bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis) {
-  const Index kernels = design.basis_size;
-  gram.diagonal().tail(kernels) += kJitter * squares.tail(kernels);
+  const Index basis_size = design.basis_size;
+  gram.diagonal().tail(basis_size) += kJitter * squares.tail(basis_size);
   return factorise(gram, squares, design.private_lags()) &&
-         loss_is_resolved(gram.bottomRightCorner(kernels, kernels), squares.tail(kernels),
+         loss_is_resolved(gram.bottomRightCorner(basis_size, basis_size), squares.tail(basis_size),
                           basis.interpolant.mix);
 }
 

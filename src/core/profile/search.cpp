@@ -84,8 +84,8 @@ Minima Search::minimise(const Objective& objective, const Interval& interval) co
   return minima;
 }
 
-// Narrows a bracket by parabolas. Each round tries the vertex and two points close beside it,
-// which both end the search and make the next parabola a Newton step.
+// Newton's method with central differences, inside the bracket around a grid point. A step that
+// would leave the bracket, and every sixth step, is replaced by bisection.
 Minimum Search::refine(const Objective& objective, const Interval& interval, Index point,
                        double value) const {
   Minimum best{order_at(interval, point), value};
@@ -102,8 +102,8 @@ Minimum Search::refine(const Objective& objective, const Interval& interval, Ind
     const double next = vertex({alpha[0], values[0]}, middle, {alpha[2], values[2]});
     if (std::abs(next - centre) <= reach) {
       const double curvature = (values[0] + values[2]) / 2 - values[1];
-      const double offset = (next - centre) / reach;
-      const double lowest = std::max(middle.value - curvature * offset * offset, 0.0);
+      const double step = (next - centre) / reach;
+      const double lowest = std::max(middle.value - curvature * step * step, 0.0);
       if (lowest <= best.value * (1 + 1e-9) + 1e-3 * curvature) return {next, lowest};
     }
     if (round == 0 || middle.value < best.value) {
@@ -112,21 +112,10 @@ Minimum Search::refine(const Objective& objective, const Interval& interval, Ind
     } else {
       (centre < best.alpha ? low : high) = centre;
     }
-    if (high - low <= 1.5 * reach) break;
+    if (high - low <= 1.5 * reach) return best;
     centre = next > low && next < high && round % 6 < 5 ? next : (low + high) / 2;
   }
-  return best;
-}
-
-double Search::bisect(const Objective& objective, Interval interval, double tolerance) const {
-  double low = value_at(objective, interval.lower);
-  double high = value_at(objective, interval.upper);
-  while (interval.upper - interval.lower >= tolerance) {
-    const double middle = (interval.lower + interval.upper) / 2;
-    (low > high ? interval.lower : interval.upper) = middle;
-    (low > high ? low : high) = value_at(objective, middle);
-  }
-  return (interval.lower + interval.upper) / 2;
+  return {best.alpha, best.value, false};
 }
 
 LevelSet Search::level_set(const Objective& objective, const Interval& interval,
@@ -161,7 +150,9 @@ LevelSet Search::level_set(const Objective& objective, const Interval& interval,
 
 Mixture Search::likelihood(const Objective& objective, const Interval& interval,
                            const Minima& minima, double count) const {
-  // A short grid has equal shares. Otherwise the trapezoid rule, graded towards each minimum.
+  // On a grid of up to 512 orders, each has the same prior weight. Otherwise integrate by the
+  // trapezoid rule, on nodes that crowd geometrically towards each minimum, where the peak may be
+  // narrow.
   const bool listed = interval.points() == 1 || (interval.grid > 0 && interval.grid <= 2 * kPiece);
   const Interval even{interval.lower, interval.upper, listed ? interval.points() : 201};
   const Vector regular = even.orders(0, even.points());

@@ -25,6 +25,7 @@ struct Interval {
 
 struct Minimum {
   double alpha = kMissing, value = kInfinity;
+  bool converged = true;
 };
 
 struct Minima {
@@ -50,8 +51,7 @@ class Search {
   // Ties go to the lower order.
   Minima minimise(const Objective& objective, const Interval& interval) const;
 
-  // FO-BS: moves the worse end to the middle until the interval is shorter than the tolerance.
-  double bisect(const Objective& objective, Interval interval, double tolerance) const;
+  double value_at(const Objective& objective, double alpha) const;
 
   // The profile likelihood as a distribution, with at most a few hundred points.
   Mixture likelihood(const Objective& objective, const Interval& interval, const Minima& minima,
@@ -62,7 +62,6 @@ class Search {
  private:
   Minimum refine(const Objective& objective, const Interval& interval, Index point,
                  double value) const;
-  double value_at(const Objective& objective, double alpha) const;
 
   const Interpolant& interpolant_;
   Interval usual_;

@@ -1,4 +1,4 @@
-// The rows of all channels: each alone, or pooled under one order.
+// The profiles of all channels: each alone, or pooled under one order.
 #pragma once
 
 #include <functional>
@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "base/workers.h"
-#include "profile/row.h"
+#include "profile/channel.h"
 #include "profile/search.h"
 
 namespace fogs {
 
-// Calls visit(channel, row) for each channel, in parallel.
-void for_each_row(const Moments& moments, const Penalty& penalty, Workers& workers,
-                  const std::function<void(Index, const Row&)>& visit);
+// Calls visit(channel, profile) for each channel, in parallel.
+void for_each_channel(const Moments& moments, const Penalty& penalty, Workers& workers,
+                      const std::function<void(Index, const ChannelProfile&)>& visit);
 
 // The Objective of one order for all the channels whose order is not known. The paper adds their
 // losses. With `own_variances` their deviances are added, so that units do not matter.
@@ -28,8 +28,8 @@ class Pool {
   double count() const { return count_; }
 
  private:
-  std::vector<std::unique_ptr<Smoother>> smoothers_;
-  std::vector<Row> rows_;
+  std::vector<std::unique_ptr<SharedRegression>> shared_;
+  std::vector<ChannelProfile> profiles_;
   Interval interval_;
   double count_ = 0;
   bool own_variances_;

@@ -1,8 +1,9 @@
-#include "estimate/wavelet.h"
+#include "estimate/fo_wt.h"
 
 #include <cmath>
 
 #include "base/failure.h"
+#include "estimate/constants.h"
 
 namespace fogs {
 namespace {
@@ -20,9 +21,10 @@ Vector detrended(const Recording& trial, Index channel) {
   return x;
 }
 
-}  // namespace
-
-double wavelet_order(const std::vector<Recording>& trials, Index channel, WaveletLevels levels) {
+// Each trial loses its linear trend, and their details are pooled. The regression is weighted by
+// the number of details.
+double wavelet_order(const std::vector<Recording>& trials, Index channel,
+                     const WaveletSlope& method) {
   Vector counts = Vector::Zero(kLevels);
   Vector sums = counts;
   Vector squares = counts;
@@ -38,19 +40,31 @@ double wavelet_order(const std::vector<Recording>& trials, Index channel, Wavele
       counts[level] += static_cast<double>(size);
     }
   }
-  Index last = levels.last;
-  while (levels.last == 0 && counts[last + 1] >= 4) ++last;
-  if (last <= levels.first || counts[last] < 2) throw Failure("levels", channel);
+  Index last = method.last_level;
+  while (method.last_level == 0 && counts[last + 1] >= kLeastDetails) ++last;
+  if (last <= method.first_level || counts[last] < 2) throw Failure("levels", channel);
 
-  const Index size = last - levels.first + 1;
-  const Eigen::ArrayXd count = counts.segment(levels.first, size);
-  const Eigen::ArrayXd variance = (squares.segment(levels.first, size).array() -
-                                   sums.segment(levels.first, size).array().square() / count) /
-                                  (count - 1);
+  const Index size = last - method.first_level + 1;
+  const Eigen::ArrayXd count = counts.segment(method.first_level, size);
+  const Eigen::ArrayXd variance =
+      (squares.segment(method.first_level, size).array() -
+       sums.segment(method.first_level, size).array().square() / count) /
+      (count - 1);
   Eigen::ArrayXd level = Eigen::ArrayXd::LinSpaced(size, 0, static_cast<double>(size - 1));
   level -= (count * level).sum() / count.sum();
   if (!(variance > 0).all()) return 0;
   return (count * level * variance.log()).sum() / (count * level.square()).sum() / std::log(4.0);
+}
+
+}  // namespace
+
+Estimate fit_by(const WaveletSlope& method, const Sample& sample, const Settings& settings,
+                Workers& workers) {
+  Vector alpha(settings.design.channels);
+  for (Index i = 0; i < alpha.size(); ++i) alpha[i] = wavelet_order(sample.trials, i, method);
+  const Settings known = settings.with_orders(alpha);
+  // The basis covers the whole intervals, so that the fit has a profile.
+  return fit_sample(sample, settings, 0, determined_solver(known, {}, workers), workers);
 }
 
 }  // namespace fogs

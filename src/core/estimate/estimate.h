@@ -1,0 +1,35 @@
+// What every estimator returns.
+#pragma once
+
+#include "estimate/dependence.h"
+#include "model/model.h"
+#include "moments/accumulator.h"
+#include "profile/penalty.h"
+
+namespace fogs {
+
+// A model, and what was chosen on the way to it.
+struct Solution {
+  Model model;
+  Penalty penalty;    // with the lags
+  double shrink = 0;  // the amount behind the penalty's shrinkage
+  Dependence dependence;
+  // For each channel.
+  Vector sigma, residual_squares;
+  Vector parameters;             // the effective coefficients, the start terms and the order
+  Vector shift, first_error;     // see StartTerms
+  Vector rival, rival_deviance;  // the next local minimum, or NaN
+  bool converged = true;         // false if an iteration stopped at its limit
+};
+
+struct Estimate : Solution {
+  Accumulator accumulator;  // the moments that it rests on
+  // Each trial's mean less the model's, a column each. Empty if the trials share one mean.
+  Matrix offsets;
+  // The root of the covariance of the prior around a trial's sample mean, which gave those offsets.
+  Matrix offset_prior;
+
+  const Design& design() const { return accumulator.moments.design; }
+};
+
+}  // namespace fogs
