@@ -93,6 +93,10 @@ core_use_instruction_set <- function(name) {
     .Call(`_fogs_core_use_instruction_set`, name)
 }
 
+core_check_problem <- function(stored) {
+    .Call(`_fogs_core_check_problem`, stored)
+}
+
 core_profile <- function(stored, orders, threads) {
     .Call(`_fogs_core_profile`, stored, orders, threads)
 }
@@ -107,10 +111,6 @@ core_regressions <- function(stored, orders, full, threads) {
 
 core_coefficient_count <- function(settings, lags, coupled) {
     .Call(`_fogs_core_coefficient_count`, settings, lags, coupled)
-}
-
-core_seal <- function(fields) {
-    .Call(`_fogs_core_seal`, fields)
 }
 
 core_stability <- function(model) {

@@ -78,3 +78,12 @@ need_package <- function(package, purpose) {
 #' @param value,otherwise Any objects.
 #' @noRd
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
+
+#' The value of an expression on fields that may be damaged
+#'
+#' @param value An expression.
+#' @return Its value, or `NULL` if it gave an error or a warning.
+#' @noRd
+value_or_null <- function(value) {
+  tryCatch(value, error = function(error) NULL, warning = function(warning) NULL)
+}

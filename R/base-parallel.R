@@ -8,7 +8,7 @@
 #' @param random Flag: give each task its own seed, drawn here, so that no plan changes a result?
 #' @return A list of the results.
 #' @noRd
-spread <- function(items, task, ..., random = FALSE) {
+map_parallel <- function(items, task, ..., random = FALSE) {
   seeds <- if (random) sample.int(.Machine$integer.max, length(items))
   jobs <- lapply(seq_along(items), function(k) list(item = items[[k]], seed = seeds[k]))
   how <- list(task = task, arguments = list(...), generator = RNGkind())

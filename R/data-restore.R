@@ -85,7 +85,7 @@ series_time <- function(series, rows) {
 #' @return A whole number.
 #' @noRd
 dropped_rows <- function(series) {
-  series$frame$offset %||% (which.max(!is.na(series$frame$rows %||% 1)) - 1)
+  series$frame$dropped %||% (which.max(!is.na(series$frame$rows %||% 1)) - 1)
 }
 
 #' The times after a series' last row

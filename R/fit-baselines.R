@@ -38,70 +38,90 @@
 #' @export
 fobs_fit <- function(x, range = c(0.05, 0.95), ..., memory = 40, tol = 0.01,
                      lifted = c("structured", "free"), xreg = NULL) {
-  control <- method_control("bs", range = range, ..., memory = memory, tol = tol, lifted = lifted)
-  fit_series(x, xreg, control)
+  given <- mget(intersect(names(match.call()), c("range", baseline_arguments$bs)))
+  fit_series(x, xreg, do.call(new_arguments, c("bs", given, list(...)), quote = TRUE))
 }
 
 #' @rdname fobs_fit
 #' @export
 fowt_fit <- function(x, range = c(0.05, 0.95), ..., min_level = 2, max_level = NULL, xreg = NULL) {
-  control <- method_control("wt", range = range, ..., min_level = min_level, max_level = max_level)
-  fit_series(x, xreg, control)
+  given <- mget(intersect(names(match.call()), c("range", baseline_arguments$wt)))
+  fit_series(x, xreg, do.call(new_arguments, c("wt", given, list(...)), quote = TRUE))
 }
 
-#' The settings of any of the three methods
-#'
-#' @param method `"gs"`, `"bs"` or `"wt"`.
-#' @param ... The arguments of its fitting function, but for `x` and `xreg`.
-#' @return A result of `fogs_control()`, with a baseline's own settings in `$baseline`.
-#' @noRd
-method_control <- function(method, ...) {
-  switch(method,
-    gs = fogs_control(...),
-    bs = bisection_control(...),
-    wt = wavelet_control(...)
-  )
-}
+# The arguments that each baseline has besides those of fogs_control().
+baseline_arguments <- list(bs = c("memory", "tol", "lifted"), wt = c("min_level", "max_level"))
 
-#' The settings of FO-BS
+#' A baseline's argument as given, or else its default
 #'
-#' @param ...,memory,tol,lifted As in `fobs_fit()`.
-#' @return As `method_control()`.
+#' @param name String.
+#' @param given Named list of the arguments that were given.
+#' @param method `"bs"` or `"wt"`.
+#' @return Its value, not yet checked.
 #' @noRd
-bisection_control <- function(..., memory = 40, tol = 0.01, lifted = "structured") {
-  lifted <- check_choice(lifted, "lifted", c("structured", "free")) == "free"
-  control <- baseline_control(..., refused = if (lifted) "lags")
-  control$baseline <- list(
-    method = "bs", memory = check_count(memory, "memory", 2, if (lifted) limits$lags else 1000),
-    tol = check_numbers(tol, "tol", 1e-10, 2), lifted = lifted
-  )
-  if (lifted) control$lag_type <- "all"
-  control
-}
-
-#' The settings of FO-WT
-#'
-#' @param ...,min_level,max_level As in `fowt_fit()`.
-#' @return As `method_control()`.
-#' @noRd
-wavelet_control <- function(..., min_level = 2, max_level = NULL) {
-  control <- baseline_control(..., refused = "commensurate")
-  first <- check_count(min_level, "min_level", 1, 30)
-  last <- if (is.null(max_level)) 0L else check_count(max_level, "max_level", first + 1, 31)
-  control$baseline <- list(method = "wt", min_level = first, max_level = last)
-  control
-}
-
-#' The settings that a baseline shares with FO-GS
-#'
-#' @param ...,preset Arguments of `fogs_control()`.
-#' @param refused Character vector of further arguments that mean nothing to this baseline.
-#' @return A result of `fogs_control()`.
-#' @noRd
-baseline_control <- function(..., preset = "paper", refused) {
-  given <- intersect(...names(), c("grid", "estimate", refused))
-  if (length(given) > 0) {
-    abort("argument", "This baseline has no setting ", enumerate(given), ". Leave it out.")
+baseline_argument <- function(name, given, method) {
+  if (name %in% names(given)) {
+    return(given[[name]])
   }
-  fogs_control(preset, grid = NULL, ...)
+  eval(formals(if (method == "bs") fobs_fit else fowt_fit)[[name]], baseenv())
+}
+
+#' What a baseline passes to `fogs_control()`
+#'
+#' @param given,method As in `baseline_argument()`.
+#' @return A named list.
+#' @noRd
+shared_arguments <- function(given, method) {
+  given["range"] <- list(baseline_argument("range", given, method))
+  given["grid"] <- list(NULL)
+  given[!names(given) %in% baseline_arguments[[method]]]
+}
+
+#' A baseline's own settings, for the core
+#'
+#' @param arguments A result of `new_arguments()`.
+#' @return A list, or `NULL` for FO-GS.
+#' @noRd
+baseline_settings <- function(arguments) {
+  method <- arguments$method
+  value <- function(name) baseline_argument(name, arguments, method)
+  if (method == "bs") {
+    lifted <- check_choice(value("lifted"), "lifted", c("structured", "free")) == "free"
+    memory <- check_count(value("memory"), "memory", 2, if (lifted) limits$lags else 1000)
+    tol <- check_numbers(value("tol"), "tol", 1e-10, 2)
+    list(method = method, memory = memory, tol = tol, lifted = lifted)
+  } else if (method == "wt") {
+    first <- check_count(value("min_level"), "min_level", 1, 30)
+    last <- value("max_level")
+    last <- if (is.null(last)) 0L else check_count(last, "max_level", first + 1, 31)
+    list(method = method, min_level = first, max_level = last)
+  }
+}
+
+#' The settings of `fogs_control()` that mean nothing to a method
+#'
+#' @param arguments A result of `new_arguments()`.
+#' @return A named list of the one value of each that asks for nothing.
+#' @noRd
+ignored_settings <- function(arguments) {
+  c(
+    if (arguments$method != "gs") list(grid = NULL, estimate = "min"),
+    if (arguments$method == "wt") list(commensurate = FALSE),
+    if (identical(arguments[["lifted"]], "free")) list(lags = 1, lag_type = "all")
+  )
+}
+
+#' Refuse settings that a method would silently ignore
+#'
+#' @param arguments A list like the result of `new_arguments()`.
+#' @return `arguments`.
+#' @noRd
+refuse_ignored <- function(arguments) {
+  neutral <- ignored_settings(arguments)
+  for (name in names(neutral)[names(neutral) %in% names(arguments)]) {
+    if (!isTRUE(all.equal(neutral[[name]], arguments[[name]]))) {
+      abort("argument", "This baseline has no setting ", enumerate(name), ". Leave it out.")
+    }
+  }
+  arguments
 }

@@ -130,49 +130,36 @@ check_known_orders <- function(alpha) {
   alpha
 }
 
-#' Change some settings
-#'
-#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
-#' @param ... Arguments of `fogs_control()`. A new preset brings its own defaults.
-#' @return The new settings.
-#' @noRd
-change_control <- function(control, ...) {
-  changes <- list(...)
-  kept <- setdiff(names(control), c(names(changes), "baseline"))
-  if (!is.null(changes[["preset"]])) {
-    kept <- setdiff(kept, c("range", "grid", "include_mean", "shrink", "ridge", "prior"))
-  }
-  changed <- do.call(fogs_control, c(changes, control[kept]))
-  changed$baseline <- control$baseline
-  changed
-}
-
 #' Settings for the core, for data of a known shape
 #'
-#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
+#' @param arguments A result of `new_arguments()`.
 #' @param n,inputs Whole numbers of channels and inputs.
 #' @param names Character vector of the channels' names, or `NULL`.
 #' @param rows Numeric vector, the number of rows in each trial.
-#' @return A list; `range` is `n x 2`, with equal ends for a known order, and `points` has the size
-#'   of each channel's grid, or 0.
+#' @param control `control_of(arguments)`, if the caller has it.
+#' @return A list. `range` is `n x 2`, with equal ends for a known order, and `points` has the size
+#'   of each channel's grid, or 0. See `equation_rule()` for `first_equation`, `reach` and
+#'   `complete`. `NA` in `shrink` or `offsets` leaves that choice to the data.
 #' @noRd
-core_settings <- function(control, n, names, inputs, rows) {
+core_settings <- function(arguments, n, names, inputs, rows, control = control_of(arguments)) {
   check_limit(n, "channels", "channels in `x`", "Select some, or transpose `x` if time is across.")
+  baseline <- baseline_settings(arguments)
   own_lags <- control$lag_type == "own"
   lags <- control$lags
   if (lags == "auto") {
-    lags <- control$max_lags %||% max(1, min(10, max(rows) %/% 10, if (!own_lags) 512 %/% n))
+    lags <- control$max_lags %||% max(1, min(
+      constants$auto_lags, max(rows) %/% constants$rows_per_auto_lag,
+      if (!own_lags) constants$auto_regressors %/% n
+    ))
   }
-  widest <- max(if (own_lags) 1 else lags, if (isTRUE(control$baseline$lifted)) {
-    control$baseline$memory
-  })
+  widest <- max(if (own_lags) 1 else lags, if (isTRUE(baseline$lifted)) baseline$memory)
   check_limit(
     n * widest + inputs, "regressors", "regressors (channels times lags, plus inputs)",
     "Take fewer lags, or `lag_type = \"own\"`."
   )
   # With a mean, nothing says that the data starts from rest, so what came before is unknown.
   unknown_start <- max(lags, if (inputs > 0) control$input_lag, if (length(rows) > 1) 2)
-  c(control$baseline, order_search(control, n, names), list(
+  c(baseline, order_search(control, n, names), list(
     channels = n, inputs = inputs, lags = lags, reach = lags, own_lags = own_lags,
     complete = if (control$gaps == "hold") 0 else if (own_lags) 1 else lags,
     input_lag = control$input_lag, include_mean = control$include_mean,

@@ -55,8 +55,8 @@
 #' @param preset `"default"` or `"paper"`.
 #' @param ... Settings, by name: see [fogs_control()] for `range`, `grid`, `include_mean`, `shrink`,
 #'   `ridge`, `alpha`, `commensurate`, `lags`, `lag_type`, `max_lags`, `input_lag`, `estimate`,
-#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` fits the same data again with
-#'   these changed.
+#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` repeats the call with these
+#'   changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
 #'   list of them for trials.
 #' @param object A fit.
@@ -68,13 +68,15 @@
 #'   | `shrink`, `lags` | The amount of shrinkage and the number of lags in use |
 #'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
 #'   | `offsets` | Each trial's mean less `mean`, a row for each; `NULL` if they share one |
+#'   | `offset_prior` | With `offsets`, a root of the prior covariance of a new trial's mean |
 #'   | `channels` | A list of vectors with a value for each channel |
-#'   | `control` | The result of [fogs_control()] |
+#'   | `arguments` | The `method`, the `preset` and the settings that you gave |
+#'   | `control` | All settings in use, as [fogs_control()] derives them from those |
 #'
 #'   Those vectors are `equations`, `missing` values, `rss`, effective `parameters`, the flags
 #'   `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival`
-#'   with its `rival_deviance`. The other fields hold the data and its moments, for the methods. So
-#'   a saved fit holds your data. Edit only the fields of the model.
+#'   with its `rival_deviance`. The other fields hold your data, so a saved fit does too, and a
+#'   `cache` that is rebuilt from the data if need be. Edit only the fields of the model.
 #' @references Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
 #'   fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
 #' @seealso [predict.folti()], [fitted.folti()], [fogs_windows()], [fogs_stream()]
@@ -90,13 +92,12 @@
 #' @export
 fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
   if (inherits(x, "fogs_stream")) {
-    if (missing(preset)) {
-      return(fit_stream(x, ..., xreg = xreg))
-    }
-    return(fit_stream(x, preset = preset, ..., xreg = xreg))
+    stream <- check_stream(x, "x")
+    arguments <- change_arguments(stream$arguments, ...)
+    if (!missing(preset)) arguments <- change_arguments(arguments, preset = preset)
+    return(fit_stream(stream, arguments, xreg))
   }
-  preset <- check_choice(preset, "preset", names(presets))
-  fit_series(x, xreg, if (...length() == 0) presets[[preset]] else fogs_control(preset, ...))
+  fit_series(x, xreg, new_arguments("gs", preset, ...))
 }
 
 #' @rdname fogs_fit
@@ -104,97 +105,75 @@ fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
 #' @export
 update.folti_fit <- function(object, ...) {
   object <- check_fit(object, "object")
-  if (!is.null(object$stream)) {
-    return(fit_stream(object$stream, ..., control = object$control))
-  }
-  fit_trials(object$data, object$inputs, change_control(object$control, ...))
+  refit(object, change_arguments(object$arguments, ...))
 }
 
 #' Fit the user's data
 #'
 #' @param x,xreg The user's values.
-#' @param control A result of `fogs_control()`, perhaps with a baseline's settings in `$baseline`.
+#' @param arguments A result of `new_arguments()`.
 #' @return A fit.
 #' @noRd
-fit_series <- function(x, xreg, control) {
+fit_series <- function(x, xreg, arguments) {
   trials <- as_trials(x)
-  fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), control)
+  fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), arguments)
 }
 
 #' Fit checked trials
 #'
 #' @param trials List of series.
 #' @param inputs List of a matrix for each trial, or `NULL`.
-#' @param control As in `fit_series()`.
-#' @param like The settings of a fit whose lost equations and choice of offsets this one must
-#'   share, or `NULL`.
+#' @param arguments A result of `new_arguments()`.
+#' @param rule A result of `equation_rule()`, or `NULL`. The fit leaves out the equations that this
+#'   rule does, besides those that its own settings cost.
 #' @return A fit.
 #' @noRd
-fit_trials <- function(trials, inputs, control, like = NULL) {
+fit_trials <- function(trials, inputs, arguments, rule = NULL) {
   values <- lapply(trials, `[[`, "values")
   rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
   names <- trials[[1]]$names
-  settings <- core_settings(control, ncol(values[[1]]), names, ncol(inputs[[1]]) %||% 0L, rows)
-  if (!is.null(like)) {
-    settings[row_settings] <- strictest(list(settings, like))
-    settings$offsets <- like$offsets
-  }
+  control <- control_of(arguments)
+  n <- ncol(values[[1]])
+  settings <- core_settings(arguments, n, names, ncol(inputs[[1]]) %||% 0L, rows, control)
+  if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
   threads <- check_threads(control$threads)
   result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
   result <- unless_failed(result, trials)
-  chosen <- ncol(result$solution$coupling) / settings$channels
+  chosen <- ncol(result$solution$coupling) / n
   if (settings$choose_lags && chosen < settings$lags && any(result$missing > 0)) {
     # The comparison lost `max_lags` equations to each gap; the chosen lags need not.
-    fit <- fit_trials(trials, inputs, replace(control, "lags", chosen))
-    fit$control <- control
-    return(seal(fit, fit_fields))
+    settings <- core_settings(replace(arguments, "lags", chosen), n, names, settings$inputs, rows)
+    result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
+    result <- unless_failed(result, trials)
   }
-  settings$offsets <- !is.null(result[["offsets"]])
   new_fit(
-    result, control, settings, names, colnames(inputs[[1]]),
+    result, arguments, control, names, colnames(inputs[[1]]),
     list(rows = rows, data = trials, inputs = inputs, stream = NULL)
   )
 }
-
-# The settings that decide which equations a fit loses.
-row_settings <- c("first_equation", "reach", "complete")
-
-#' The largest of each of `row_settings`
-#'
-#' @param settings List of results of `core_settings()`.
-#' @return A named list of numbers.
-#' @noRd
-strictest <- function(settings) {
-  sapply(row_settings, function(field) max(vapply(settings, `[[`, 0, field)), simplify = FALSE)
-}
-
-fit_fields <- c(
-  "rows", "data", "inputs", "stream", "method", "control", "settings", "shrink", "lags", "nobs",
-  "channels", "moments", "shrinkage", "least_shrinkage", "offsets", "offset_prior"
-)
 
 #' Build a fit from the core's result
 #'
 #' @param result List of `solution`, `cor`, `moments` and `missing`, and perhaps `offsets` and
 #'   `offset_prior`.
-#' @param control,settings Results of `fogs_control()` and `core_settings()`.
+#' @param arguments,control Results of `new_arguments()` and `control_of()`.
 #' @param names,input_names Character vectors, or `NULL`.
 #' @param source List of `rows`, `data`, `inputs` and `stream`.
 #' @return A fit.
 #' @noRd
-new_fit <- function(result, control, settings, names, input_names, source) {
+new_fit <- function(result, arguments, control, names, input_names, source) {
   found <- result$solution
-  n <- settings$channels
+  n <- length(found$alpha)
   lags <- ncol(found$coupling) / n
   model <- new_model(list(
     alpha = found$alpha, A = found$coupling[, seq_len(n), drop = FALSE], sigma = found$sigma,
     cor = result$cor, mean = found$mean, drift = found$drift,
     A_lags = if (lags > 1) array(found$coupling[, -seq_len(n)], c(n, n, lags - 1)),
-    B = if (settings$inputs > 0) found$gain, input_lag = control$input_lag
+    B = if (length(found$gain) > 0) found$gain, input_lag = control$input_lag
   ), names, input_names)
-  method <- control$baseline$method %||% "gs"
+  offsets <- result[["offsets"]]
   fit <- c(model, source, list(
-    method = method, control = control, settings = settings, shrink = found$shrink, lags = lags,
+    arguments = arguments, control = control, shrink = found$shrink, lags = lags,
     nobs = max(result$moments$count),
     channels = list(
       equations = result$moments$count, missing = result$missing, rss = found$rss,
@@ -202,37 +181,13 @@ new_fit <- function(result, control, settings, names, input_names, source) {
       constant = found$constant, dependent = found$dependent, rival = found$rival,
       rival_deviance = found$rival_deviance
     ),
-    offsets = if (settings$offsets) structure(t(result$offsets), dimnames = list(NULL, names)),
-    offset_prior = result[["offset_prior"]],
+    offsets = if (!is.null(offsets)) structure(t(offsets), dimnames = list(NULL, names)),
+    offset_prior = result[["offset_prior"]]
+  ))
+  fit$cache <- list(
+    engine = engine_version, arguments = arguments, estimate = fit[estimate_fields()],
     moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage
-  ))
-  fit <- seal(fit, fit_fields)
-  class(fit) <- c(paste0("fo", method, "_fit"), "folti_fit", "folti")
+  )
+  class(fit) <- c(paste0("fo", arguments$method, "_fit"), "folti_fit", "folti")
   fit
 }
-
-#' Check a fit on entry
-#'
-#' @param fit The user's value.
-#' @param arg String, the argument's name.
-#' @return `fit`.
-#' @noRd
-check_fit <- function(fit, arg = "fit") {
-  check_stored(fit, arg, "folti_fit", "a fit from fogs_fit(), fobs_fit() or fowt_fit()")
-  check_seal(fit, fit_fields, arg)
-  fit <- check_model(fit, arg)
-  # The model's own fields may be edited, but not their shapes.
-  check_intact(arg, c(
-    alpha = length(fit$alpha) == fit$settings$channels, cor = !is.null(fit$cor),
-    A_lags = lag_count(fit) == fit$lags, B = (ncol(fit$B) %||% 0) == fit$settings$inputs,
-    method = fit$method %in% c("gs", "bs", "wt")
-  ))
-  fit
-}
-
-#' The series that a fit was made from
-#'
-#' @param fit A model or fit.
-#' @return A list of series, or `NULL` for a model or a stream's fit.
-#' @noRd
-fit_data <- function(fit) fit[["data"]]

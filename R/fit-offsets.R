@@ -6,7 +6,8 @@
 #' @return A matrix with a row for each trial, or `NULL` if the model has one mean for all.
 #' @noRd
 new_offsets <- function(model, trials, inputs) {
-  if (!is.null(model[["offsets"]])) {
+  if (has_offsets(model)) {
+    model$settings <- equation_rule(with_cache(model))
     threads <- check_threads(model$control$threads)
     do.call(rbind, over_trials(trials, "newdata", function(series, trial) {
       core_offset(model, series$values, inputs[[trial]], threads)
@@ -34,7 +35,7 @@ trial_model <- function(model, offsets, trial) {
 aligned_values <- function(fit) {
   lapply(seq_along(fit$data), function(trial) {
     values <- fit$data[[trial]]$values
-    if (is.null(fit[["offsets"]])) {
+    if (!has_offsets(fit)) {
       return(values)
     }
     unclass(values) - rep(fit$offsets[trial, ], each = nrow(values))

@@ -1,131 +1,149 @@
+# The evidence of the row-wise estimator: each channel's least-squares regression as a function of
+# its order, computed from the moments in the fit's cache. The loss is the residual sum of squares.
+
+#' The evidence of a row-wise fit
+#'
+#' Shrinkage, the prior and held values bias intervals and tests, so these do without them where
+#' the data allows it.
+#'
+#' @param fit A result of `with_cache()`.
+#' @param robust,as_fitted,common Flags, as in `evidence()`.
+#' @return As `evidence()`, with the `tested` fit, its `problem`, and each robust variance over the
+#'   classical one in `order_inflation` (length `n`) and `coefficient_inflation` (`k x n`).
+#' @noRd
+rowwise_evidence <- function(fit, robust, as_fitted, common) {
+  estimate <- as_estimated(fit)
+  tested <- if (as_fitted) estimate else complete_fit(estimate)
+  problem <- profile_problem(tested, as_fitted || needs_shrinkage(tested))
+  ratios <- variance_ratios(tested, robust)
+  inflation <- ratios[1, ]
+  pooled <- if (common) is_estimated(fit) else logical(length(inflation))
+  # The deviances of m channels are added as if independent. Noise with correlations r[i, j] makes
+  # the variance of their common order sum(r^2) / m times as large.
+  inflation[pooled] <- mean(inflation[pooled]) * sum(estimate$cor[pooled, pooled]^2) / sum(pooled)
+  shrunk <- needs_shrinkage(estimate)
+  notes <- c(
+    if (estimate$shrink > 0 && !shrunk) {
+      "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
+    },
+    held_note(estimate, tested)
+  )
+  structure(list(
+    estimate = estimate, pooled = pooled, degrees = problem$degrees, shrunk = shrunk, notes = notes,
+    tested = tested, problem = problem, as_fitted = as_fitted, common = common,
+    order_inflation = inflation, coefficient_inflation = ratios[-1, , drop = FALSE]
+  ), class = "rowwise_evidence")
+}
+
 #' A fit's moments and penalty, for the core
 #'
-#' Intervals and tests use the regression without shrinkage or prior, where the data allows it.
-#'
-#' @param fit A checked fit.
-#' @param shrunk Flag: keep the fit's shrinkage? Otherwise only dependent channels are held.
+#' @param fit A result of `as_estimated()`.
+#' @param shrunk Flag: keep the fit's shrinkage? Otherwise only the little remains that makes the
+#'   couplings of dependent channels unique.
 #' @return A list that also has `threads` and the residual `degrees` of freedom.
 #' @noRd
-profile_problem <- function(fit, shrunk = needs_shrinkage(fit)) {
+profile_problem <- function(fit, shrunk) {
   channels <- fit$channels
-  unshrunk <- colSums(free_coefficients(fit)) + fit$settings$include_mean + is_estimated(fit) +
-    channels$start_up + channels$first_dropped
+  cache <- fit$cache
+  parameters <- if (shrunk) {
+    channels$parameters
+  } else {
+    colSums(free_coefficients(fit)) + fit$control$include_mean + is_estimated(fit) +
+      channels$start_up + channels$first_dropped
+  }
   list(
-    moments = fit$moments, lags = fit$lags, ridge = fit$settings$ridge,
-    shrinkage = if (shrunk) fit$shrinkage else if (fit$settings$ridge == 0) fit$least_shrinkage,
-    degrees = pmax(channels$equations - if (shrunk) channels$parameters else unshrunk, 1),
-    threads = check_threads(fit$control$threads)
+    moments = cache$moments, lags = fit$lags, ridge = fit$control$ridge,
+    shrinkage = if (shrunk) cache$shrinkage else if (fit$control$ridge == 0) cache$least_shrinkage,
+    degrees = pmax(channels$equations - parameters, 1), threads = check_threads(fit$control$threads)
   )
+}
+
+#' Can the core read a fit's moments and shrinkage?
+#'
+#' @param fit A checked fit whose cache is a list.
+#' @return A flag. A damaged cache may give an error instead.
+#' @noRd
+rowwise_cache_is_whole <- function(fit) {
+  cache <- fit$cache
+  n <- length(fit$alpha)
+  is_penalty <- function(value) is.double(value) && length(value) %in% c(0, n) && all(value >= 0)
+  is_penalty(cache[["shrinkage"]]) && is_penalty(cache[["least_shrinkage"]]) &&
+    cache$moments$channels == n && cache$moments$inputs == length(fit$B) / n &&
+    is.null(core_check_problem(list(moments = cache$moments, lags = fit$lags, ridge = 0)))
 }
 
 #' Must inference keep the fit's shrinkage?
 #'
 #' @param fit A checked fit.
-#' @return A flag: the user removed the coupling, or there are under 1.5 rows for each regressor.
+#' @return A flag: the user removed the coupling, or there are too few rows for least squares.
 #' @noRd
 needs_shrinkage <- function(fit) {
-  crowded <- any(fit$channels$equations < 1.5 * colSums(free_coefficients(fit)) + 6)
-  identical(fit$control$shrink, Inf) || (fit$shrink > 0 && crowded)
+  identical(fit$control$shrink, Inf) || (fit$shrink > 0 && any(
+    fit$channels$equations < constants$unshrunk_spare_rows +
+      constants$unshrunk_rows_per_regressor * colSums(free_coefficients(fit))
+  ))
 }
 
-#' The confidence sets of the orders
-#'
-#' The loss is the residual sum of squares with all coefficients at their best. A set holds the
-#' orders whose loss is within the F test's ratio of the least. A common order pools the deviances,
-#' which correlated noise inflates by about the mean squared correlation times the channels.
-#'
-#' @param fit A checked fit.
-#' @param problem A result of `profile_problem()`.
-#' @param level Number between 0 and 1.
-#' @param inflation Numeric vector: each order's variance over what the model says.
-#' @return A list with a value for each channel in `best`, the order with the least loss; `pieces`,
-#'   a matrix whose columns are lower and upper ends; `cutoff`, the deviance at those ends; and
-#'   `inflation`.
-#' @noRd
-confidence_sets <- function(fit, problem, level, inflation = 1) {
-  degrees <- problem$degrees
-  inflation <- rep_len(inflation, length(degrees))
-  cutoff <- degrees * log1p(stats::qf(level, 1, degrees) / degrees)
-  exponent <- inflation * cutoff / degrees
-  pool <- pooled_channels(fit)
-  if (any(pool)) {
-    inflation[pool] <- mean(inflation[pool]) * sum(fit$cor[pool, pool]^2) / sum(pool)
-    cutoff[pool] <- mean(cutoff[pool])
-    exponent[] <- (inflation * cutoff)[pool][1] / sum(degrees[pool])
-  }
-  sets <- unless_failed(core_level_sets(problem, fit$settings, exp(exponent), problem$threads))
+# With d degrees of freedom, a set holds the orders whose loss is within 1 + F / d times the least,
+# where F is the quantile of the F law on 1 and d degrees.
+#' @export
+order_sets.rowwise_evidence <- function(evidence, level) {
+  degrees <- evidence$degrees
+  pooled <- evidence$pooled
+  cutoff <- deviance_from_f(stats::qf(level, 1, degrees), degrees)
+  cutoff[pooled] <- mean(cutoff[pooled])
+  log_ratio <- evidence$order_inflation * cutoff / replace(degrees, pooled, sum(degrees[pooled]))
+  if (any(pooled)) log_ratio[] <- log_ratio[pooled][1]
+  fit <- evidence$estimate
+  n <- length(degrees)
+  settings <- core_settings(
+    fit$arguments, n, data_names(fit), length(fit$B) / n, fit$rows, fit$control
+  )
+  settings$commensurate <- evidence$common
+  problem <- evidence$problem
+  sets <- unless_failed(core_level_sets(problem, settings, exp(log_ratio), problem$threads))
   list(
     best = vapply(sets, `[`, 0, 1), pieces = lapply(sets, function(set) matrix(set[-1], 2)),
-    cutoff = cutoff, inflation = inflation
+    cutoff = cutoff
   )
 }
 
-#' Which channels share one estimated order?
-#'
-#' @param fit A checked fit.
-#' @return A logical vector.
-#' @noRd
-pooled_channels <- function(fit) fit$settings$commensurate & is_estimated(fit)
+#' @export
+order_deviance.rowwise_evidence <- function(evidence, alpha) {
+  problem <- evidence$problem
+  loss_as_deviance(unless_failed(core_profile(problem, alpha, problem$threads)), evidence)
+}
 
-#' Losses as deviances from the first
+#' Losses as deviances: d log(loss / first loss), for d degrees of freedom
 #'
 #' @param loss Numeric `G x n` matrix.
-#' @param fit,problem As in `confidence_sets()`.
-#' @param inflation Numeric vector, as that returns it.
-#' @return A `G x n` matrix. Channels that share an order, and so their rows' orders, share its
-#'   deviance.
+#' @param evidence A result of `rowwise_evidence()`.
+#' @return As `order_deviance()`.
 #' @noRd
-as_deviance <- function(loss, fit, problem, inflation = 1) {
+loss_as_deviance <- function(loss, evidence) {
   logs <- t(log(pmax(loss, .Machine$double.xmin)))
-  deviance <- t((logs - logs[, 1]) * problem$degrees / inflation)
-  pool <- pooled_channels(fit)
-  deviance[, pool] <- rowSums(deviance[, pool, drop = FALSE])
+  deviance <- t((logs - logs[, 1]) * evidence$degrees / evidence$order_inflation)
+  deviance[, evidence$pooled] <- rowSums(deviance[, evidence$pooled, drop = FALSE])
   deviance
 }
 
-#' Orders that cover each confidence set
-#'
-#' @param sets A result of `confidence_sets()`.
-#' @param count Whole number of orders for each piece of a set of two.
-#' @return A matrix with a column for each channel, whose first row is the best order. The rest
-#'   are in order, and crowd towards the ends of the pieces.
-#' @noRd
-covering_orders <- function(sets, count = 16) {
-  pieces <- max(2, lengths(sets$pieces) / 2)
-  rbind(sets$best, vapply(sets$pieces, function(ends) {
-    sizes <- tabulate(rep_len(seq_len(ncol(ends)), pieces * count))
-    shares <- (1 - cos(pi * (sequence(sizes) - 1) / rep(sizes - 1, sizes))) / 2
-    rep(ends[1, ], sizes) + shares * rep(ends[2, ] - ends[1, ], sizes)
-  }, numeric(pieces * count)))
-}
-
-#' The profiled loss at any orders, from the moments alone
-#'
-#' @param problem A result of `profile_problem()`.
-#' @param alpha Numeric `G x n` matrix of orders within the fit's ranges.
-#' @return A `G x n` matrix.
-#' @noRd
-profile_loss <- function(problem, alpha) {
-  unless_failed(core_profile(problem, alpha, problem$threads))
-}
-
-#' Each channel's regression at any orders
-#'
-#' A channel's `k = n * lags + inputs` coefficients are its row of `A`, of each `A_lags` and of `B`.
-#' Those that the model holds at zero have zero variance. Under shrinkage the covariance is the
-#' posterior one.
-#'
-#' @param problem,alpha As in `profile_loss()`.
-#' @param full Flag: whole covariance matrices, or only their diagonals?
-#' @return A list of `coefficients` (`k x G x n`), `loss` (`G x n`) and `covariance` (`k x n`, or
-#'   `k x k x n`), which is for unit noise variance, given the order in `alpha[1, ]`.
-#' @noRd
-profile_coefficients <- function(problem, alpha, full = FALSE) {
-  size <- ncol(alpha) * problem$lags + problem$moments$inputs
-  needed <- size * ncol(alpha) * max(nrow(alpha), if (full) size)
+# The covariance is the noise variance times the inverse of X'X, to which any shrinkage is added.
+#' @export
+coefficients_at.rowwise_evidence <- function(evidence, alpha, full = FALSE) {
+  problem <- evidence$problem
+  n <- ncol(alpha)
+  size <- nrow(evidence$coefficient_inflation)
+  needed <- as.double(size) * n * max(nrow(alpha), if (full) size)
   check_limit(needed, "values", "values", "Take fewer channels, lags or draws.")
-  result <- unless_failed(core_regressions(problem, alpha, full, problem$threads))
-  dim(result$coefficients) <- c(size, dim(alpha))
-  if (full) dim(result$covariance) <- c(size, size, ncol(alpha))
-  result
+  found <- unless_failed(core_regressions(problem, alpha, full, problem$threads))
+  least <- found$loss[1, ]
+  noise <- if (evidence$as_fitted) unname(evidence$estimate$sigma^2) else least / evidence$degrees
+  covariance <- found$covariance * rep(noise, each = length(found$covariance) / n)
+  scale <- found$loss / rep(least, each = nrow(alpha))
+  list(
+    coefficients = array(found$coefficients, c(size, dim(alpha))),
+    covariance = array(covariance, c(size, if (full) size, n)),
+    scale = replace(scale, !is.finite(scale), 1), inflation = evidence$coefficient_inflation,
+    deviance = loss_as_deviance(found$loss, evidence)
+  )
 }

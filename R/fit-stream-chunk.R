@@ -66,9 +66,9 @@ is_bare_vector <- function(x) is.atomic(x) && length(x) > 0 && is.null(dim(x)) &
 #' @noRd
 check_continuation <- function(stream, chunk) {
   inputs <- ncol(chunk$inputs) %||% 0
-  if (inputs != stream$settings$inputs) {
+  if (inputs != stream_inputs(stream)) {
     abort(
-      "inputs", "`xreg` has ", inputs, " input(s), but the stream has ", stream$settings$inputs,
+      "inputs", "`xreg` has ", inputs, " input(s), but the stream has ", stream_inputs(stream),
       ". Give the same inputs with every chunk."
     )
   }

@@ -1,22 +1,22 @@
 #' Fit a stream
 #'
-#' @param stream The user's stream.
-#' @param ... Changes to the settings.
+#' @param stream A checked stream.
+#' @param arguments A result of `new_arguments()`: the stream's own, perhaps changed.
 #' @param xreg The user's value, which must be `NULL`.
-#' @param control The settings to change: the stream's, or those of an earlier fit.
 #' @return A fit.
 #' @noRd
-fit_stream <- function(stream, ..., xreg = NULL, control = stream$control) {
-  stream <- check_stream(stream, "x")
+fit_stream <- function(stream, arguments, xreg = NULL) {
   if (!is.null(xreg)) abort("inputs", "A stream takes its `xreg` in update(), with each chunk.")
   if (stream$rows == 0) abort("rows", "The stream has no rows. Give it some with update().")
-  control <- change_control(control, ...)
+  control <- control_of(arguments)
   names <- stream[["names"]]
-  settings <- core_settings(control, stream$channels, names, stream$settings$inputs, Inf)
+  settings <- core_settings(arguments, stream$channels, names, stream_inputs(stream), Inf, control)
   fixed <- c("include_mean", "lags", "own_lags", "input_lag", "forget")
-  changed <- fixed[!mapply(identical, settings[fixed], stream$settings[fixed])]
-  if (control$gaps != stream$control$gaps) changed <- c(changed, "gaps")
-  covered <- range(stream$settings$range)
+  same <- function(name) isTRUE(all.equal(settings[[name]], stream$state$moments[[name]], 1e-15))
+  changed <- fixed[!vapply(fixed, same, NA)]
+  own <- control_of(stream$arguments)
+  if (control$gaps != own$gaps) changed <- c(changed, "gaps")
+  covered <- range(order_search(own, stream$channels, names)$range)
   if (any(settings$range < covered[1] | settings$range > covered[2])) changed <- c(changed, "range")
   if (length(changed) > 0) {
     abort(
@@ -28,7 +28,7 @@ fit_stream <- function(stream, ..., xreg = NULL, control = stream$control) {
   result <- unless_failed(result, list(stream))
   result$missing <- stream$missing
   source <- list(rows = stream$rows, data = NULL, inputs = NULL, stream = stream)
-  new_fit(result, control, settings, names, stream[["input_names"]], source)
+  new_fit(result, arguments, control, names, stream[["input_names"]], source)
 }
 
 #' The expected continuation of a stream
@@ -39,13 +39,14 @@ fit_stream <- function(stream, ..., xreg = NULL, control = stream$control) {
 #' @return A list of `pred` (`steps x n`) and a `series` of the stream's latest rows.
 #' @noRd
 forecast_stream <- function(fit, steps, newxreg, threads) {
-  stream <- check_stream(fit$stream, "object$stream")
+  stream <- fit$stream
   rows <- seq_len(stream$filled)
   series <- list(
     values = stream$values[rows, , drop = FALSE], names = stream[["names"]],
     time = if (!is.null(stream[["clock"]])) like_time(stream$time[rows], stream$clock),
-    frame = c(stream$frame, list(offset = stream$offset + stream$skipped))
+    frame = c(stream$frame, list(dropped = stream$dropped + stream$skipped))
   )
+  check_intact("object$stream", c(frame = can_continue(series)))
   result <- core_stream_forecast(fit, stream, future_inputs(newxreg, fit, steps), threads)
   list(pred = unless_forecast_failed(result, series), series = series)
 }

@@ -33,23 +33,23 @@
 fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
   named <- is.character(channels) && length(channels) > 0
   n <- if (named) length(channels) else channels
+  arguments <- new_arguments("gs", preset, ...)
+  control_of(arguments) # Refuses bad settings now, before any rows come.
   stream <- list(
-    control = fogs_control(preset, ...), rows = 0,
+    arguments = arguments, rows = 0,
     channels = if (!is.null(n)) check_count(n, "channels", 1, limits$channels),
     names = if (named) distinct_names(channels), format = format_version
   )
-  structure(seal(stream, stream_fields), class = "fogs_stream")
+  structure(stream, class = "fogs_stream")
 }
 
-# A stream holds its last rows as they came: at least `stream_step` that its moments have not taken,
-# which shrinkage may hold out, and before them `stream_context`, for lags and gaps.
+# A stream keeps its latest rows in a buffer, of which `filled` rows are in use; `dropped` earlier
+# rows have left it. Rows up to `begin` are already in the moments, and stay for the lags and gaps
+# of later ones. The rest enter the moments `stream_step` at a time, but never the latest
+# `stream_step`, on which the shrinkage is validated. These sizes are part of the stored format.
 stream_step <- 2048
 stream_context <- 512
-
-stream_fields <- c(
-  "control", "rows", "channels", "names", "input_names", "settings", "state", "values", "inputs",
-  "time", "clock", "frame", "skipped", "before", "missing", "filled", "offset", "begin"
-)
+stream_buffer <- stream_context + 2 * stream_step
 
 #' @rdname fogs_stream
 #' @export
@@ -78,8 +78,8 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
       stream[[part]] <- stack_rows(stream[[part]], added[1] - 1, chunk[[part]])
     }
   }
-  end <- (total %/% stream_step - 1) * stream_step - stream$offset
-  seal(if (end > stream$begin) absorb_rows(stream, end) else stream, stream_fields)
+  end <- (total %/% stream_step - 1) * stream_step - stream$dropped
+  if (end > stream$begin) absorb_rows(stream, end) else stream
 }
 
 #' Give a stream its state, once the first chunk shows its shape
@@ -91,18 +91,18 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
 open_stream <- function(stream, chunk) {
   n <- ncol(chunk$values)
   names <- stream[["names"]] %||% chunk$names
-  settings <- core_settings(stream$control, n, names, ncol(chunk$inputs) %||% 0L, Inf)
+  settings <- core_settings(stream$arguments, n, names, ncol(chunk$inputs) %||% 0L, Inf)
   buffer <- function(part) {
-    if (!is.null(part)) matrix(0, stream_context + 2 * stream_step, NCOL(part))
+    if (!is.null(part)) matrix(0, stream_buffer, NCOL(part))
   }
   frame <- chunk$frame
   frame$attributes <- frame$attributes[intersect(c("tsp", "class"), names(frame$attributes))]
   opened <- list(
-    channels = n, names = names, input_names = colnames(chunk$inputs), settings = settings,
+    channels = n, names = names, input_names = colnames(chunk$inputs),
     state = unless_failed(core_stream_start(settings, limits$stream_rows)),
     values = buffer(chunk$values), inputs = buffer(chunk$inputs), time = buffer(chunk$time),
     clock = chunk$time[0], frame = frame[c("kind", "attributes")], skipped = chunk$skipped,
-    before = matrix(NA_real_, 8, n), missing = numeric(n), filled = 0, offset = 0, begin = 0
+    before = matrix(NA_real_, 8, n), missing = numeric(n), filled = 0, dropped = 0, begin = 0
   )
   utils::modifyList(stream, opened)
 }
@@ -127,15 +127,15 @@ stack_rows <- function(buffer, count, chunk) {
 #' @return A stream whose buffer has its usual size.
 #' @noRd
 absorb_rows <- function(stream, end) {
-  threads <- check_threads(stream$control$threads)
+  threads <- check_threads(stream$arguments[["threads"]])
   dropped <- end - stream_context
   absorbed <- unless_failed(core_stream_absorb(stream, end, dropped, threads), list(stream), "rows")
   stream[names(absorbed)] <- absorbed
-  kept <- pmin(dropped + seq_len(stream_context + 2 * stream_step), stream$filled)
+  kept <- pmin(dropped + seq_len(stream_buffer), stream$filled)
   for (part in intersect(c("values", "inputs", "time"), names(stream))) {
     stream[[part]] <- unname(stream[[part]][kept, , drop = FALSE])
   }
-  stream$offset <- stream$offset + dropped
+  stream$dropped <- stream$dropped + dropped
   stream$filled <- stream$filled - dropped
   stream$begin <- stream_context
   stream
@@ -145,23 +145,18 @@ absorb_rows <- function(stream, end) {
 #' @export
 print.fogs_stream <- function(x, ...) {
   stream <- check_stream(x, "x")
-  forget <- stream$control$forget
+  forget <- control_of(stream$arguments)$forget
   say(
-    "A stream for ", method_name("gs", stream$control), " with ", counted(stream$rows, "row"),
+    "A stream for ", method_name(stream$arguments), " with ", counted(stream$rows, "row"),
     if (stream$rows > 0) paste(" of", counted(stream$channels, "channel")),
     if (forget < 1) paste0(", remembering about ", format_count(1 / (1 - forget)))
   )
   invisible(x)
 }
 
-#' Check a stream on entry
+#' The number of a stream's inputs
 #'
-#' @param stream The user's value.
-#' @param arg String, the argument's name.
-#' @return `stream`.
+#' @param stream A stream with rows.
+#' @return A whole number.
 #' @noRd
-check_stream <- function(stream, arg) {
-  check_stored(stream, arg, "fogs_stream", "a stream from fogs_stream()")
-  check_seal(stream, stream_fields, arg)
-  stream
-}
+stream_inputs <- function(stream) ncol(stream[["inputs"]]) %||% 0L

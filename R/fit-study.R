@@ -3,7 +3,7 @@
 #' Simulates each model at each length and noise level, fits each trajectory by each method, and
 #' records the errors. Use it to plan a sample size, or to rerun the paper's synthetic study.
 #'
-#' Replicates are spread over the workers of the user's [future::plan()] and report progress through
+#' Replicates are shared among the workers of the user's [future::plan()] and report progress through
 #' the progressr package. The study obeys [set.seed()], with the same results under any plan.
 #'
 #' @param models A model or fit without inputs, or a list of them.
@@ -33,7 +33,7 @@
 fogs_study <- function(models, steps, sigma = NULL, x0_sd = 0, trials = 20,
                        methods = list(default = fogs_fit)) {
   if (inherits(models, "folti") || !is.list(models) || length(models) == 0) models <- list(models)
-  models <- lapply(models, function(model) bare_model(check_model(model, "models")))
+  models <- lapply(models, check_model, "models")
   for (model in models) check_input_presence(NULL, model, "folti_simulate(xreg)")
   if (!is.list(methods) || length(methods) == 0) methods <- list(method = methods)
   for (method in methods) check_function(method, "methods")
@@ -47,7 +47,7 @@ fogs_study <- function(models, steps, sigma = NULL, x0_sd = 0, trials = 20,
   check_limit(prod(lengths(cells)), "replicates", "trajectories", "Lower `trials`.")
   cells <- expand.grid(cells, KEEP.OUT.ATTRS = FALSE)[4:1]
   x0_sd <- check_numbers(x0_sd, "x0_sd", 0)
-  errors <- spread(asplit(cells, 1), study_trial, models, x0_sd, methods, random = TRUE)
+  errors <- map_parallel(asplit(cells, 1), study_trial, models, x0_sd, methods, random = TRUE)
   study <- data.frame(
     cells[rep(seq_len(nrow(cells)), each = length(methods)), ],
     method = factor(names(methods), names(methods)), do.call(rbind, errors), row.names = NULL

@@ -5,7 +5,7 @@
 #' start are not scored. A window that cannot be fitted is marked with
 #' its reason and costs no other.
 #'
-#' Several recordings are spread over the workers of the user's [future::plan()], each with one
+#' Several recordings are shared among the workers of the user's [future::plan()], each with one
 #' thread, and report progress through the progressr package. Results do not depend on the plan.
 #'
 #' @param x A series (see [fogs_data]), a list of them, or a character vector of files. Workers read
@@ -41,10 +41,11 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
     train = max(1, round(check_numbers(train, "train", 0, 1) * width))
   )
   method <- check_choice(method, "method", c("gs", "bs", "wt"))
-  control <- method_control(method, ...)
+  arguments <- new_arguments(method, ...)
+  control <- control_of(arguments)
   if (!is.null(read)) check_function(read, "read")
   recordings <- as_recordings(x, xreg)
-  parts <- spread(recordings, recording_windows, shape, control, channels, read)
+  parts <- map_parallel(recordings, recording_windows, shape, arguments, control, channels, read)
   counts <- vapply(parts, function(part) length(part$start), 0)
   labels <- names(recordings) %||% seq_along(recordings)
   if (any(counts == 0)) {
@@ -54,11 +55,9 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
     )
   }
   windows <- stack_windows(parts[counts > 0], labels[counts > 0])
-  settings <- list(shape = shape, method = method, control = control, format = format_version)
-  structure(seal(c(windows, settings), window_fields), class = "fogs_windows")
+  windows <- c(windows, list(shape = shape, arguments = arguments, format = format_version))
+  structure(windows, class = "fogs_windows")
 }
-
-window_fields <- c("time", "reason", "shape", "method", "control")
 
 #' The user's recordings, each with its inputs
 #'
@@ -82,11 +81,11 @@ as_recordings <- function(x, xreg) {
 #'
 #' @param recording An element of the result of `as_recordings()`.
 #' @param shape Numeric vector of `width`, `stride` and `train` rows.
-#' @param control A result of `method_control()`.
+#' @param arguments,control Results of `new_arguments()` and `control_of()`.
 #' @param channels,read As in `fogs_windows()`.
 #' @return The core's result, with `names`, `start`, `time` and `reason`.
 #' @noRd
-recording_windows <- function(recording, shape, control, channels, read) {
+recording_windows <- function(recording, shape, arguments, control, channels, read) {
   x <- recording$x
   if (is.character(x) && length(x) == 1) {
     x <- if (is.null(read)) read_edf(x, channels) else read(x)
@@ -100,7 +99,9 @@ recording_windows <- function(recording, shape, control, channels, read) {
   }
   inputs <- as_trial_inputs(recording$xreg, list(series), "xreg")[[1]]
   n <- ncol(series$values)
-  settings <- core_settings(control, n, series$names, ncol(inputs) %||% 0L, shape[["train"]])
+  settings <- core_settings(
+    arguments, n, series$names, ncol(inputs) %||% 0L, shape[["train"]], control
+  )
   count <- max(0, (nrow(series$values) - shape[["width"]]) %/% shape[["stride"]] + 1)
   check_limit(count * n^2, "values", "values", "Raise `stride`, or take fewer channels.")
   threads <- check_threads(control$threads)

@@ -1,8 +1,8 @@
 #' A parametric bootstrap
 #'
 #' Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
-#' inputs and missing values, and fits each replicate with the same settings. Replicates are spread
-#' over the workers of the user's [future::plan()] and report progress through the progressr
+#' inputs and missing values, and fits each replicate with the same settings. Replicates are shared
+#' among the workers of the user's [future::plan()] and report progress through the progressr
 #' package. They obey [set.seed()], with the same results under any plan.
 #'
 #' @param fit A fit with data.
@@ -54,10 +54,11 @@ simulate_statistic <- function(model, fit, replicates, statistic, size = 1) {
     )
   })
   plan <- list(
-    model = bare_model(model), outlines = outlines, inputs = data$inputs, control = fit$control,
-    like = fit$settings, statistic = statistic, size = size
+    model = bare_model(model), outlines = outlines, inputs = data$inputs,
+    fitter = replicate_fitter(fit), statistic = statistic, size = size
   )
-  values <- do.call(rbind, spread(seq_len(replicates), simulate_replicate, plan, random = TRUE))
+  values <- map_parallel(seq_len(replicates), simulate_replicate, plan, random = TRUE)
+  values <- do.call(rbind, values)
   if (all(is.na(values))) {
     abort("unstable", "Every simulation overflowed. Check the fit with folti_stability().")
   }
@@ -77,12 +78,11 @@ simulate_replicate <- function(number, plan) {
       model <- replace(plan$model, "mean", list(outline$mean))
       values <- simulate_model(model, outline$steps, outline$x0, xreg = inputs)
       values[outline$missing] <- NA
-      list(
-        values = values, names = outline$names,
-        frame = list(kind = "plain", attributes = attributes(values))
-      )
+      columns <- seq_len(ncol(values))
+      frame <- list(kind = "plain", attributes = attributes(values), columns = columns)
+      list(values = values, names = outline$names, frame = frame)
     }, plan$outlines, plan$inputs %||% list(NULL))
-    fit_trials(trials, plan$inputs, plan$control, plan$like)
+    plan$fitter(trials)
   })
   if (is.null(fit)) {
     return(rep(NA_real_, plan$size))

@@ -46,7 +46,7 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
-  ends <- interval_ends(uncertainty(fit, level, inference(fit, robust), orders_only))
+  ends <- interval_ends(uncertainty(evidence(fit, robust), level, orders_only))
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -59,64 +59,64 @@ vcov.folti_fit <- function(object, robust = FALSE, ...) {
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
   check_limit(length(names)^2, "values", "values", "Use confint() or tidy().")
-  found <- uncertainty(fit, 0.95, inference(fit, robust), full = TRUE)
+  basis <- evidence(fit, robust)
+  found <- uncertainty(basis, constants$usual_level, full = TRUE)
+  cor <- basis$estimate$cor
   n <- length(fit$alpha)
   size <- nrow(found$coefficients)
   channel <- rep(seq_len(n), size + 1)
   along <- order_loadings(found)
-  pool <- pooled_channels(fit)
-  orders <- replace(fit$cor^2, outer(pool, pool, "&"), 1)
+  # Between channels, orders correlate as the squared noise does, and coefficients as the noise.
+  orders <- replace(cor^2, outer(basis$pooled, basis$pooled, "&"), 1)
   roots <- matrix(0, n * (size + 1), size)
   for (i in seq_len(n)) {
     root <- covariance_root(matrix(found$covariance[, , i], size))
-    roots[i + n * seq_len(size), ] <- sqrt(found$noise[i] * found$ratios[, i]) * root
+    roots[i + n * seq_len(size), ] <- sqrt(found$inflation[, i]) * root
   }
   covariance <- tcrossprod(along) * orders[channel, channel] +
-    tcrossprod(roots) * fit$cor[channel, channel]
+    tcrossprod(roots) * cor[channel, channel]
   matrix(covariance, length(names), dimnames = list(names, names))
 }
 
-#' What a fit's intervals and tests rest on
+#' The confidence sets of the orders, and the coefficients throughout them
 #'
-#' @param fit A checked fit.
-#' @param robust The user's flag.
-#' @return A list of the `tested` fit, from `complete_fit()`, with its `problem` and `ratios`, from
-#'   `profile_problem()` and `variance_ratios()`.
-#' @noRd
-inference <- function(fit, robust) {
-  tested <- complete_fit(fit)
-  list(tested = tested, problem = profile_problem(tested), ratios = variance_ratios(tested, robust))
-}
-
-#' The regressions over each order's confidence set
-#'
-#' @param fit A checked fit.
+#' @param basis A result of `evidence()`.
 #' @param level Number between 0 and 1.
-#' @param basis A result of `inference()`.
 #' @param orders_only Flag: stop at the sets?
-#' @param full Flag, as in `profile_coefficients()`.
-#' @return The result of `confidence_sets()`, with the `hull` of each set and its estimate.
-#'   Unless `orders_only`, also that of `profile_coefficients()` at the orders `alpha`; their
-#'   `deviance`; each channel's `degrees` and `noise` variance; and the coefficients' `variances`
-#'   for unit noise, which include their robust `ratios` (both `k x n`).
+#' @param full Flag, as in `coefficients_at()`.
+#' @return The result of `order_sets()`, with the `hull` of each set and its estimate (`n x 2`).
+#'   Unless `orders_only`, also that of `coefficients_at()` at the orders `alpha`, the coefficients'
+#'   `variances` with their inflation (`k x n`), each channel's `degrees`, and the `level`.
 #' @noRd
-uncertainty <- function(fit, level, basis, orders_only = FALSE, full = FALSE) {
-  problem <- basis$problem
-  ratios <- basis$ratios
-  sets <- confidence_sets(fit, problem, level, ratios[1, ])
-  sets$hull <- t(mapply(range, sets$pieces, unname(fit$alpha)))
+uncertainty <- function(basis, level, orders_only = FALSE, full = FALSE) {
+  sets <- order_sets(basis, level)
+  sets$hull <- t(mapply(range, sets$pieces, unname(basis$estimate$alpha)))
   if (orders_only) {
     return(sets)
   }
   alpha <- covering_orders(sets)
-  found <- profile_coefficients(problem, alpha, full)
+  found <- coefficients_at(basis, alpha, full)
   variances <- if (full) apply(found$covariance, 3, diag) else found$covariance
-  ratios <- ratios[-1, , drop = FALSE]
   c(sets, found, list(
-    alpha = alpha, deviance = as_deviance(found$loss, fit, problem, sets$inflation),
-    degrees = problem$degrees, noise = found$loss[1, ] / problem$degrees, ratios = ratios,
-    variances = matrix(variances, nrow(ratios)) * ratios, level = level
+    alpha = alpha, variances = matrix(variances, nrow(found$inflation)) * found$inflation,
+    degrees = basis$degrees, level = level
   ))
+}
+
+#' Orders that cover each confidence set
+#'
+#' @param sets A result of `order_sets()`.
+#' @return A matrix with a column for each channel, whose first row is the best order. The rest
+#'   increase, and are the Chebyshev points of the pieces, so denser towards their ends.
+#' @noRd
+covering_orders <- function(sets) {
+  count <- constants$orders_per_piece
+  pieces <- max(2, lengths(sets$pieces) / 2)
+  rbind(sets$best, vapply(sets$pieces, function(ends) {
+    sizes <- tabulate(rep_len(seq_len(ncol(ends)), pieces * count))
+    shares <- (1 - cos(pi * (sequence(sizes) - 1) / rep(sizes - 1, sizes))) / 2
+    rep(ends[1, ], sizes) + shares * rep(ends[2, ] - ends[1, ], sizes)
+  }, numeric(pieces * count)))
 }
 
 #' The intervals, in the sequence of `coef()`
@@ -130,9 +130,9 @@ interval_ends <- function(found) {
   }
   lower <- upper <- matrix(found$coefficients[, 1, ], nrow(found$variances))
   for (g in seq_len(nrow(found$alpha))) {
-    # The loss that the order leaves to spend on moving one coefficient.
-    spare <- found$loss[g, ] * expm1(pmax(found$cutoff - found$deviance[g, ], 0) / found$degrees)
-    reach <- sqrt(found$variances * rep(spare, each = nrow(lower)))
+    # A coefficient may move until its deviance and the order's add up to the cutoff.
+    squared_t <- f_from_deviance(pmax(found$cutoff - found$deviance[g, ], 0), found$degrees)
+    reach <- sqrt(found$variances * rep(found$scale[g, ] * squared_t, each = nrow(lower)))
     lower <- pmin(lower, found$coefficients[, g, ] - reach)
     upper <- pmax(upper, found$coefficients[, g, ] + reach)
   }
@@ -140,6 +140,9 @@ interval_ends <- function(found) {
 }
 
 #' What one standard error of its channel's order does to each parameter
+#'
+#' This is the parameter's change across the order's interval, over the interval's width in standard
+#' errors.
 #'
 #' @param found A result of `uncertainty()`.
 #' @return A numeric vector in the sequence of `coef()`.

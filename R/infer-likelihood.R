@@ -24,27 +24,7 @@
 logLik.folti_fit <- function(object, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
-  observed <- sum(fit$rows) - length(fit$rows) - fit$channels$missing
-  gaussian_likelihood(fit, if (fit$settings$forget < 1) fit$channels$equations else observed)
-}
-
-#' The likelihood of some number of equations like a fit's
-#'
-#' @param fit A checked fit.
-#' @param count Numeric vector with a number for each channel.
-#' @return A `logLik`.
-#' @noRd
-gaussian_likelihood <- function(fit, count) {
-  noise <- independent_noise(fit$cor, fit$sigma > 0)
-  kept <- noise$channels
-  variance <- (fit$channels$rss / fit$channels$equations)[kept]
-  # The correlation's share does not depend on the sequence of the channels.
-  logs <- log(2 * pi * variance) + 2 * mean(log(diag(noise$root))) + 1
-  structure(
-    -sum(count[kept] * logs) / 2,
-    df = sum(fit$channels$parameters[kept]) + length(kept) * (length(kept) + 1) / 2,
-    nobs = max(count), class = "logLik"
-  )
+  log_likelihood(evidence(fit, as_fitted = TRUE), observation_counts(fit))
 }
 
 #' The channels whose noise no others determine
@@ -57,7 +37,9 @@ independent_noise <- function(cor, varying) {
   if (!any(varying)) {
     return(list(channels = integer(), root = matrix(0, 0, 0)))
   }
-  root <- suppressWarnings(chol(cor[varying, varying, drop = FALSE], pivot = TRUE, tol = 1e-10))
+  root <- suppressWarnings(
+    chol(cor[varying, varying, drop = FALSE], pivot = TRUE, tol = constants$noise_rank)
+  )
   kept <- seq_len(attr(root, "rank"))
   list(channels = which(varying)[attr(root, "pivot")[kept]], root = root[kept, kept, drop = FALSE])
 }
@@ -72,27 +54,27 @@ anova.folti_fit <- function(object, ...) {
   if (!all(vapply(fits[-1], function(fit) identical(values(fit), first), NA))) {
     abort("data", "anova() compares fits of the same data. Make the others with update().")
   }
-  like <- strictest(lapply(fits, function(fit) complete_fit(fit)$settings))
-  own_means <- any(vapply(fits, function(fit) fit$settings$offsets, NA))
-  refits <- lapply(fits, function(fit) {
-    offsets <- own_means && fit$control$include_mean && !isFALSE(fit$control$offsets)
-    plain_refit(fit, like = c(like, offsets = offsets))
-  })
+  refits <- refit_nested(fits)
   if (length(unique(lapply(refits, function(fit) fit$channels$equations))) > 1) {
     abort(
       "data", "These fits cannot use the same equations: their inputs have missing values, or ",
       "`forget` differs. Fill in the inputs, or test them with confint(fit, \"B\")."
     )
   }
-  if (length(fits) == 1) refits <- c(list(plain_refit(refits[[1]], shrink = Inf)), refits)
-  likelihoods <- lapply(refits, function(fit) gaussian_likelihood(fit, fit$channels$equations))
+  if (length(fits) == 1) {
+    refits <- c(list(refit_least_squares(refits[[1]], list(shrink = Inf))), refits)
+  }
+  likelihoods <- lapply(refits, function(fit) {
+    log_likelihood(evidence(fit, as_fitted = TRUE), fit$channels$equations)
+  })
   parameters <- vapply(likelihoods, attr, 0, "df")
-  # Terms for the start come and go with the data; they are no part of the hypothesis.
+  # Each fit chooses its own start-up terms, so they are not counted in the degrees of freedom.
   terms <- vapply(refits, function(fit) sum(fit$channels$start_up, fit$channels$first_dropped), 0)
   degrees <- c(NA, round(diff(parameters - terms), 1))
-  n <- length(object$alpha)
+  n <- length(fits[[1]]$alpha)
   count <- mean(refits[[1]]$channels$equations)
-  # Bartlett's correction.
+  # Bartlett's correction: for q restrictions and k parameters in each of n channels, the number of
+  # equations N in the statistic becomes N - k - (n + 1 - q) / 2.
   residual <- count - max(parameters - n * (n + 1) / 2) / n - (n + 1 - abs(degrees) / n) / 2
   statistic <- c(NA, 2 * diff(unlist(likelihoods))) * sign(degrees) * pmax(residual, 1) / count
   table <- data.frame(
@@ -114,10 +96,10 @@ anova.folti_fit <- function(object, ...) {
 #' @return A string.
 #' @noRd
 describe_terms <- function(fit) {
-  orders <- if (fit$settings$commensurate) 1 else sum(is_estimated(fit))
+  orders <- if (fit$control$commensurate) 1 else sum(is_estimated(fit))
   toString(c(
     counted(orders, "free order"),
-    counted(fit$lags, if (fit$settings$own_lags) "own lag" else "lag"),
+    counted(fit$lags, if (fit$control$lag_type == "own") "own lag" else "lag"),
     if (fit$shrink == Inf) "no coupling", if (!is.null(fit$B)) counted(ncol(fit$B), "input")
   ))
 }

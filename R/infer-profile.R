@@ -22,7 +22,7 @@ profile.folti_fit <- function(fitted, level = 0.95, ...) {
   check_dots_empty(...)
   fit <- check_fit(fitted, "fitted")
   level <- check_level(level)
-  curves <- profile_curves(fit, profile_problem(complete_fit(fit)), level)
+  curves <- profile_curves(evidence(fit), level)
   labels <- channel_labels(fit)
   colnames(curves$alpha) <- colnames(curves$deviance) <- labels
   structure(list(
@@ -33,7 +33,7 @@ profile.folti_fit <- function(fitted, level = 0.95, ...) {
 
 #' The pieces of confidence sets as a table
 #'
-#' @param sets A result of `confidence_sets()`.
+#' @param sets A result of `order_sets()`.
 #' @param labels Character vector of the channels' names.
 #' @return A data frame of `channel` (a factor), `lower` and `upper`.
 #' @noRd
@@ -45,17 +45,18 @@ sets_table <- function(sets, labels) {
 
 #' The deviance over each channel's whole range, with more orders in its confidence set
 #'
-#' @param fit,problem,level As in `confidence_sets()`.
-#' @return Its result, with `alpha` and `deviance`: a column for each channel, sorted by order.
+#' @param basis A result of `evidence()`.
+#' @param level Number between 0 and 1.
+#' @return As `order_sets()`, with `alpha` and `deviance`: a column for each channel, by order.
 #' @noRd
-profile_curves <- function(fit, problem, level) {
-  sets <- confidence_sets(fit, problem, level)
-  range <- fit$settings$range
-  even <- outer(0:100 / 100, range[, 2] - range[, 1]) + rep(range[, 1], each = 101)
-  alpha <- rbind(even, covering_orders(sets), unname(fit$alpha))
+profile_curves <- function(basis, level) {
+  sets <- order_sets(basis, level)
+  range <- order_range(basis$estimate)
+  shares <- 0:constants$curve_steps / constants$curve_steps
+  even <- outer(shares, range[, 2] - range[, 1]) + rep(range[, 1], each = length(shares))
+  alpha <- rbind(even, covering_orders(sets), unname(basis$estimate$alpha))
   alpha <- matrix(alpha[order(col(alpha), alpha)], nrow(alpha))
-  loss <- profile_loss(problem, rbind(sets$best, alpha))
-  deviance <- as_deviance(loss, fit, problem, sets$inflation)[-1, , drop = FALSE]
+  deviance <- order_deviance(basis, rbind(sets$best, alpha))[-1, , drop = FALSE]
   c(sets, list(alpha = alpha, deviance = deviance))
 }
 
@@ -113,13 +114,16 @@ draw_profile <- function(profile, channels) {
 
 #' Draw models from a fit's likelihood
 #'
+#' Each order is drawn with the density exp(-deviance / 2), and then its channel's coefficients from
+#' their Gaussian law at that order.
+#'
 #' @param fit A checked fit.
 #' @param count Whole number.
 #' @return A list of models.
 #' @noRd
 draw_models <- function(fit, count) {
-  problem <- profile_problem(fit, shrunk = TRUE)
-  curves <- profile_curves(fit, problem, 0.999)
+  basis <- evidence(fit, as_fitted = TRUE)
+  curves <- profile_curves(basis, constants$plausible_level)
   nodes <- curves$alpha
   density <- exp(-pmax(curves$deviance, 0) / 2)
   n <- ncol(nodes)
@@ -129,12 +133,12 @@ draw_models <- function(fit, count) {
     cell <- sample.int(length(cells), count, TRUE, weights)
     nodes[cell, i] + stats::runif(count) * cells[cell]
   }, numeric(count)), count)
-  pool <- which(pooled_channels(fit))
+  pool <- which(basis$pooled)
   alpha[, pool] <- alpha[, pool[1]]
 
-  regressions <- profile_coefficients(problem, rbind(curves$best, alpha), full = TRUE)
+  regressions <- coefficients_at(basis, rbind(curves$best, alpha), full = TRUE)
   size <- nrow(regressions$coefficients)
-  noise <- standard_noise(size * count, n) %*% t(noise_root(fit))
+  noise <- standard_noise(size * count, n) %*% t(covariance_root(basis$estimate$cor))
   coefficients <- regressions$coefficients[, -1, , drop = FALSE]
   for (i in seq_len(n)) {
     root <- covariance_root(matrix(regressions$covariance[, , i], size))

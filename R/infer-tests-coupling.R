@@ -18,29 +18,31 @@
 fogs_test_coupling <- function(fit, adjust = "BH", robust = FALSE) {
   fit <- check_fit(fit)
   adjust <- check_choice(adjust, "adjust", stats::p.adjust.methods)
-  coupling_tests(fit, inference(fit, robust), adjust)
+  coupling_tests(fit, evidence(fit, robust), adjust)
 }
 
 #' The tests of a checked fit
 #'
 #' @param fit,adjust As in `fogs_test_coupling()`.
-#' @param basis A result of `inference()`.
+#' @param basis A result of `evidence()`.
 #' @return As `fogs_test_coupling()`.
 #' @noRd
 coupling_tests <- function(fit, basis, adjust) {
   n <- length(fit$alpha)
-  lags <- if (fit$settings$own_lags) 1 else fit$lags
-  found <- uncertainty(fit, 0.999, basis, full = lags > 1)
+  lags <- if (fit$control$lag_type == "own") 1 else fit$lags
+  found <- uncertainty(basis, constants$plausible_level, full = lags > 1)
   statistic <- vapply(seq_len(n), function(to) {
-    # What the loss gains if a sender is dropped, at each order.
-    gain <- if (lags == 1) {
+    # Wald's statistic for each sender (row) at each order (column).
+    wald <- if (lags == 1) {
       found$coefficients[seq_len(n), , to]^2 / found$variances[seq_len(n), to]
     } else {
-      t(vapply(seq_len(n), block_gain, found$loss[, to], found, to, n * (seq_len(lags) - 1)))
+      t(vapply(seq_len(n), block_wald, found$scale[, to], found, to, n * (seq_len(lags) - 1)))
     }
-    ratio <- (1 + t(matrix(gain, n)) / found$loss[, to]) *
-      exp(found$deviance[, to] / found$degrees[to])
-    pmax(apply(ratio, 2, min) - 1, 0) * found$degrees[to] / lags
+    # Under the null hypothesis, the order moves to where its deviance and the sender's sum least.
+    degrees <- found$degrees[to]
+    wald <- t(matrix(wald, n)) / found$scale[, to]
+    deviance <- found$deviance[, to] + deviance_from_f(wald, degrees)
+    pmax(f_from_deviance(apply(deviance, 2, min), degrees), 0) / lags
   }, numeric(n))
   from <- rep(seq_len(n), n)
   to <- rep(seq_len(n), each = n)
@@ -56,16 +58,16 @@ coupling_tests <- function(fit, basis, adjust) {
   data.frame(table[order(table$p.value, -table$statistic), ], row.names = NULL)
 }
 
-#' What the loss gains if all the lags of a sender are dropped
+#' Wald's statistic b' V^-1 b for all the lags of one sender
 #'
 #' @param from,to Whole numbers, the channels.
 #' @param found A result of `uncertainty()` with full covariances.
-#' @param offsets Numeric vector: where each lag's coefficients begin.
+#' @param starts Numeric vector: the number of coefficients before those of each lag.
 #' @return A numeric vector with a value for each order.
 #' @noRd
-block_gain <- function(from, found, to, offsets) {
-  rows <- from + offsets
+block_wald <- function(from, found, to, starts) {
+  rows <- from + starts
   values <- found$coefficients[rows, , to]
-  solved <- qr.coef(qr(found$covariance[rows, rows, to], tol = 1e-14), values)
-  colSums(values * solved) / mean(found$ratios[rows, to])
+  solved <- qr.coef(qr(found$covariance[rows, rows, to], tol = constants$covariance_rank), values)
+  colSums(values * solved) / mean(found$inflation[rows, to])
 }

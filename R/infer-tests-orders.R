@@ -21,11 +21,12 @@
 #' @export
 fogs_test_memory <- function(fit, replicates = 199) {
   name <- deparse1(substitute(fit), nlines = 1)
-  fit <- check_fit(fit)
+  fit <- as_estimated(with_cache(check_fit(fit)))
   range <- fit$control$range
-  range <- cbind(pmin(range[, 1], 0), pmax(range[, 2], 0.5))
-  full <- plain_refit(fit, range = range, alpha = NULL)
-  null <- plain_refit(fit, alpha = 0)
+  needed <- constants$memory_range
+  range <- cbind(pmin(range[, 1], needed[1]), pmax(range[, 2], needed[2]))
+  full <- refit_least_squares(fit, list(range = range, alpha = NULL))
+  null <- refit_least_squares(fit, list(alpha = 0))
   simulated_test(
     null, full, replicates, memory_deviance, name, "Test of long memory against a VAR",
     "some order is fractional"
@@ -36,12 +37,12 @@ fogs_test_memory <- function(fit, replicates = 199) {
 #' @export
 fogs_test_common <- function(fit, replicates = 199) {
   name <- deparse1(substitute(fit), nlines = 1)
-  fit <- check_fit(fit)
+  fit <- as_estimated(with_cache(check_fit(fit)))
   if (sum(is_estimated(fit)) < 2) {
     abort("argument", "`fit` has fewer than two estimated orders, so there is nothing to compare.")
   }
-  full <- plain_refit(fit, commensurate = FALSE, range = range(fit$control$range))
-  null <- plain_refit(full, commensurate = FALSE, alpha = common_orders(full))
+  full <- refit_least_squares(fit, list(commensurate = FALSE, range = range(fit$control$range)))
+  null <- refit_least_squares(full, list(alpha = common_orders(full)))
   simulated_test(
     null, full, replicates, common_deviance, name, "Test of one common order", "the orders differ"
   )
@@ -54,10 +55,8 @@ fogs_test_common <- function(fit, replicates = 199) {
 #' @return A number.
 #' @noRd
 deviance_of <- function(fit, alpha) {
-  problem <- profile_problem(fit, shrunk = TRUE)
-  loss <- profile_loss(problem, rbind(fit$alpha, alpha))
-  fit$settings$commensurate <- FALSE
-  max(sum(as_deviance(loss, fit, problem)[2, ]), 0)
+  basis <- evidence(fit, as_fitted = TRUE, common = FALSE)
+  max(sum(order_deviance(basis, rbind(fit$alpha, alpha))[2, ]), 0)
 }
 
 #' The statistics of the two tests
@@ -74,8 +73,7 @@ common_deviance <- function(fit) deviance_of(fit, common_orders(fit))
 #' @return A numeric vector with an order for each channel.
 #' @noRd
 common_orders <- function(fit) {
-  fit$settings$commensurate <- TRUE
-  confidence_sets(fit, profile_problem(fit, shrunk = TRUE), 0.5)$best
+  order_sets(evidence(fit, as_fitted = TRUE, common = TRUE), constants$usual_level)$best
 }
 
 #' A test calibrated by simulation

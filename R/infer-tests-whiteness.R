@@ -15,30 +15,32 @@
 #' @export
 fogs_test_whiteness <- function(fit, lag.max = NULL) {
   name <- deparse1(substitute(fit), nlines = 1)
-  whiteness_test(complete_fit(check_fit(fit)), lag.max, name)
+  whiteness_test(evidence(check_fit(fit)), lag.max, name)
 }
 
 #' The test of a checked fit
 #'
-#' @param fit A result of `complete_fit()`.
+#' @param basis A result of `evidence()`.
 #' @param lag.max The user's value.
 #' @param name String that names the fit.
 #' @return As `fogs_test_whiteness()`.
 #' @noRd
-whiteness_test <- function(fit, lag.max, name) {
-  if (fit$shrink > 0 && !needs_shrinkage(fit)) fit <- plain_refit(fit)
+whiteness_test <- function(basis, lag.max, name) {
+  fit <- basis$estimate
+  tested <- tested_errors(basis)
   n <- length(fit$alpha)
-  last <- lag.max %||% (fit$lags + max(1, min(10, fit$nobs %/% 5)))
+  further <- min(constants$whiteness_lags, tested$count %/% constants$rows_per_whiteness_lag)
+  last <- lag.max %||% (fit$lags + max(1, further))
   last <- check_count(last, "lag.max", fit$lags + 1, limits$covariance_lag)
   check_limit(n^2 * (last + 1), "values", "values", "Lower `lag.max`.")
-  errors <- equation_errors(fit)
-  # Offsets take up each trial's mean error, which lowers every autocorrelation by a known amount.
-  means <- if (fit$settings$offsets) length(errors) - 1 else 0
+  errors <- tested$errors
+  # Fitting m more means to N errors lowers each autocorrelation by about m / N, which is put back.
+  means <- if (has_offsets(fit)) length(errors) - 1 else 0
   if (means > 0) errors <- lapply(errors, scale, scale = FALSE)
   covariance <- sample_autocovariance(errors, last)
   scale <- sqrt(covariance[seq(1, n^2, n + 1), 1])
   correlation <- array(covariance / as.vector(tcrossprod(scale)), c(n, n, last + 1))
-  noise <- independent_noise(matrix(correlation[, , 1], n), fit$sigma > 0 & scale > 0)
+  noise <- independent_noise(matrix(correlation[, , 1], n), tested$varying & scale > 0)
   kept <- noise$channels
   whiten <- function(values) backsolve(noise$root, values, transpose = TRUE)
   counts <- known_pairs(errors, last)
@@ -48,9 +50,7 @@ whiteness_test <- function(fit, lag.max, name) {
     white <- whiten(t(whiten(matrix(correlation[kept, kept, lag + 1], length(kept)))))
     sum((white + diag(means * pairs(lag) / pairs(0)^2, length(kept)))^2) / pairs(lag)
   }, 0)) * pairs(0)^2
-  others <- fit$settings$include_mean + fit$settings$inputs + fit$channels$start_up +
-    fit$channels$first_dropped + means
-  degrees <- max(length(kept)^2 * length(lags) - sum((fit$channels$parameters - others)[kept]), 1)
+  degrees <- max(length(kept)^2 * length(lags) - sum(tested$parameters[kept]), 1)
   structure(list(
     statistic = c("X-squared" = statistic), parameter = c(df = round(degrees, 1)),
     p.value = stats::pchisq(statistic, degrees, lower.tail = FALSE),

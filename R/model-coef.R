@@ -61,7 +61,7 @@ coefficient_names <- function(model) {
 free_coefficients <- function(model, coupled = !identical(model$control$shrink, Inf)) {
   n <- length(model$alpha)
   first <- diag(n) == 1 | coupled
-  later <- if (isTRUE(model$settings$own_lags)) diag(n) == 1 else first
+  later <- if (identical(model$control$lag_type, "own")) diag(n) == 1 else first
   rbind(
     first, do.call(rbind, rep(list(later), lag_count(model) - 1)),
     matrix(TRUE, length(model$B) / n, n)

@@ -62,35 +62,6 @@ one_step <- function(model, predictions = FALSE, data = model_data(model)) {
   })
 }
 
-#' A fit's errors in the equations that it used
-#'
-#' @param fit A checked fit with data.
-#' @return As `one_step()`, with `NA` for every other equation.
-#' @noRd
-equation_errors <- function(fit) {
-  Map(function(errors, series) {
-    rows <- nrow(errors)
-    lost <- seq_len(min(fit$settings$first_equation, rows))
-    if (fit$settings$complete > 0) {
-      gaps <- which(is.na(rowSums(series$values)))
-      lost <- c(lost, outer(gaps, seq_len(fit$settings$complete), "+"))
-    }
-    errors[lost[lost <= rows], ] <- NA
-    errors[min(2, rows), fit$channels$first_dropped] <- NA
-    errors
-  }, one_step(fit), fit$data)
-}
-
-#' Check the first argument of a method for models and fits
-#'
-#' @param object The user's value.
-#' @param arg String, the argument's name.
-#' @return The model or fit.
-#' @noRd
-check_object <- function(object, arg = "object") {
-  if (inherits(object, "folti_fit")) check_fit(object, arg) else check_model(object, arg)
-}
-
 #' The data that a method works on
 #'
 #' @param model A checked model or fit.

@@ -51,7 +51,7 @@ folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags =
   )
 }
 
-model_fields <- c("alpha", "A", "sigma", "cor", "mean", "drift", "A_lags", "B", "input_lag")
+model_fields <- names(formals(folti))
 
 #' Put names, format version and class on checked fields
 #'
@@ -114,21 +114,6 @@ check_correlation <- function(cor, n) {
     )
   }
   cor
-}
-
-#' Check a model or fit on entry
-#'
-#' @param model The user's value.
-#' @param arg String, the argument's name.
-#' @return `model`, with its model fields checked and in their full shapes.
-#' @noRd
-check_model <- function(model, arg = "model") {
-  check_stored(model, arg, "folti", "a model from folti() or a fit from fogs_fit()")
-  absent <- setdiff(model_fields, names(model))
-  check_intact(arg, vapply(absent, `%in%`, NA, c("cor", "A_lags", "B")))
-  present <- setdiff(model_fields, absent)
-  model[model_fields] <- do.call(folti, unclass(model)[present])[model_fields]
-  model
 }
 
 #' Names to show for a model's channels

@@ -2,9 +2,9 @@
 #'
 #' Forecasts the rows after the last one, with the full memory of the data. The standard errors
 #' come from the noise, with its correlation between channels. For a fit they also
-#' allow for its own error: the drift's is carried through the dynamics, and each other parameter
-#' adds the share of one equation to the variance. A channel whose last values are missing starts
-#' from its last known value.
+#' allow for its own error: the drift's is carried through the dynamics, and the variance is
+#' multiplied by `1 + k / N`, for `k` other parameters and `N` equations. A channel whose last
+#' values are missing starts from its last known value.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -36,9 +36,9 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   } else {
     forecast_series(model, steps, newdata, newxreg, threads)
   }
-  spread <- forecast_spread(model, steps, threads)
-  se <- spread$se
-  margin <- se * rep(stats::qt((1 + level) / 2, spread$degrees), each = steps)
+  errors <- forecast_errors(model, steps, threads)
+  se <- errors$se
+  margin <- se * rep(stats::qt((1 + level) / 2, errors$degrees), each = steps)
   series <- from$series
   parts <- list(pred = from$pred, se = se, lower = from$pred - margin, upper = from$pred + margin)
   # Enough history to plot beside the forecasts.
@@ -65,11 +65,11 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
 #' @param steps,threads Whole numbers.
 #' @return A list of `se` (`steps x n`) and each channel's `degrees` of freedom.
 #' @noRd
-forecast_spread <- function(model, steps, threads) {
+forecast_errors <- function(model, steps, threads) {
   fit <- inherits(model, "folti_fit")
   count <- if (fit) model$channels$equations else Inf
   parameters <- if (fit) model$channels$parameters else 0
-  drifts <- fit && model$settings$include_mean
+  drifts <- fit && model$control$include_mean
   variance <- core_forecast_variance(model, noise_root(model), drifts / mean(count), steps, threads)
   variance <- unless_failed(variance) * rep(1 + (parameters - drifts) / count, each = steps)
   if (!all(is.finite(variance))) {

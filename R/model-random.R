@@ -26,7 +26,8 @@ folti_random <- function(n, orders = c(0.1, 0.5), eigenvalues = c(-0.5, 0.5), st
     values <- stats::runif(n, spectrum[1], spectrum[2])
     vectors <- qr.Q(qr(standard_noise(n, n)))
     model <- folti(alpha, vectors %*% (values * t(vectors)), ...)
-    # Then the real part of (1 - z)^alpha / z - A is positive definite on the unit circle.
+    # With orders in [0, 1] and eigenvalues in (-1, 0), the real part of (1 - z)^alpha / z - A is
+    # positive definite on the unit circle, so the system is stable and no roots need counting.
     plainly <- all(alpha >= 0 & alpha <= 1 & values < 0 & values > -1) && is.null(model$A_lags)
     if (!stable || plainly || folti_stability(model)$stable) {
       return(model)

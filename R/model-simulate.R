@@ -68,7 +68,7 @@ simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
 #' @importFrom stats simulate
 #' @export
 simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...) {
-  object <- check_model(object, "object")
+  object <- check_object(object)
   nsim <- check_count(nsim, "nsim")
   if (is.null(steps) && is.null(xreg)) xreg <- object$inputs[[1]]
   steps <- steps %||% if (is.null(xreg)) object$rows[1] - 1 else NROW(xreg) - 1

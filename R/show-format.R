@@ -54,13 +54,12 @@ print_rows <- function(table, labels, most) {
 
 #' The name of a method and its preset
 #'
-#' @param method `"gs"`, `"bs"` or `"wt"`.
-#' @param control A result of `fogs_control()`.
+#' @param arguments A result of `new_arguments()`.
 #' @return A string.
 #' @noRd
-method_name <- function(method, control) {
-  paper <- method == "gs" && identical(control$preset, "paper")
-  paste0("FO-", toupper(method), if (paper) " (paper preset)")
+method_name <- function(arguments) {
+  paper <- arguments$method == "gs" && arguments$preset == "paper"
+  paste0("FO-", toupper(arguments$method), if (paper) " (paper preset)")
 }
 
 #' Names, or numbered ones where there are none

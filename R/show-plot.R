@@ -55,8 +55,8 @@ draw_orders <- function(model, sets) {
     xaxt = "n", xlab = "", ylab = "Order", main = "Orders"
   )
   name_axis(1, at, channel_labels(model))
-  graphics::abline(h = unique(c(model$settings$range)), lty = 3, col = "grey60")
   if (!is.null(sets)) {
+    graphics::abline(h = unique(c(order_range(model))), lty = 3, col = "grey60")
     channel <- as.integer(sets$channel)
     graphics::segments(channel, sets$lower, channel, sets$upper, "#56B4E9", lwd = 3)
   }

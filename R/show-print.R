@@ -35,7 +35,7 @@ print.folti <- function(x, ...) {
 #' @noRd
 fit_heading <- function(fit) {
   paste0(
-    method_name(fit$method, fit$control), " fit of ", counted(length(fit$alpha), "channel"), " to ",
+    method_name(fit$arguments), " fit of ", counted(length(fit$alpha), "channel"), " to ",
     counted(sum(fit$rows), "row"),
     if (length(fit$rows) > 1) paste(" in", length(fit$rows), "trials"),
     if (!is.null(fit[["stream"]])) " of a stream"
@@ -50,6 +50,7 @@ fit_heading <- function(fit) {
 structure_notes <- function(model) {
   n <- length(model$alpha)
   lags <- lag_count(model)
+  own <- identical(model$control$lag_type, "own")
   chosen <- identical(model$control$lags, "auto")
   c(
     if (n > 8) {
@@ -60,7 +61,7 @@ structure_notes <- function(model) {
     },
     if (lags > 1 || chosen) {
       paste0(
-        "Lags: ", lags, if (isTRUE(model$settings$own_lags)) " of each channel's own past",
+        "Lags: ", lags, if (own) " of each channel's own past",
         if (chosen) ", chosen by BIC", if (lags > 1) "; see $A_lags", "."
       )
     },
@@ -91,8 +92,8 @@ choice_notes <- function(fit) {
         if (fit$shrink == 0) "none" else amount, "."
       )
     },
-    if (fit$settings$forget < 1) paste0("Forgetting factor: ", fit$settings$forget, "."),
-    if (fit$settings$offsets) "Each trial has a mean of its own; see $offsets.",
+    if (fit$control$forget < 1) paste0("Forgetting factor: ", fit$control$forget, "."),
+    if (has_offsets(fit)) "Each trial has a mean of its own; see $offsets.",
     channel_note(fit, channels$start_up, "Start-up level estimated"),
     channel_note(fit, channels$first_dropped, "First equation left out"),
     if (missing > 0) {
@@ -113,7 +114,8 @@ choice_notes <- function(fit) {
 data_notes <- function(fit) {
   frame <- fit_data(fit)[[1]]$frame
   labels <- frame$attributes[["names"]] %||% frame$attributes$dimnames[[2]]
-  noiseless <- !fit$channels$constant & fit$sigma < 1e-8 * pmax(abs(fit$mean), abs(fit$drift))
+  noiseless <- !fit$channels$constant &
+    fit$sigma < constants$noiseless_share * pmax(abs(fit$mean), abs(fit$drift))
   c(
     if (length(frame$carried) > 0) {
       paste0(
@@ -131,11 +133,14 @@ data_notes <- function(fit) {
 #' @return A character vector.
 #' @noRd
 order_notes <- function(fit) {
-  rivals <- which(fit$channels$rival_deviance < stats::qchisq(0.95, 1) & !fit$channels$constant)
+  cutoff <- stats::qchisq(constants$usual_level, 1)
+  rivals <- which(fit$channels$rival_deviance < cutoff & !fit$channels$constant)
   shown <- utils::head(rivals, 3)
   c(
-    if (fit$settings$commensurate) "The estimated orders share one value.",
-    if (fit$settings$average) "Orders and coefficients are means under the profile likelihood.",
+    if (fit$control$commensurate) "The estimated orders share one value.",
+    if (fit$control$estimate == "mean") {
+      "Orders and coefficients are means under the profile likelihood."
+    },
     channel_note(fit, !is_estimated(fit) & !fit$channels$constant, "Order given"),
     channel_note(fit, is_on_bound(fit), "Order on a bound of its range"),
     if (length(rivals) > 0) {
@@ -147,24 +152,6 @@ order_notes <- function(fit) {
       )
     }
   )
-}
-
-#' Which orders did a fit estimate?
-#'
-#' @param fit A checked fit.
-#' @return A logical vector.
-#' @noRd
-is_estimated <- function(fit) {
-  fit$settings$range[, 1] < fit$settings$range[, 2] & !fit$channels$constant
-}
-
-#' Which estimated orders lie on a bound?
-#'
-#' @param fit A checked fit.
-#' @return A logical vector.
-#' @noRd
-is_on_bound <- function(fit) {
-  is_estimated(fit) & rowSums(abs(fit$settings$range - fit$alpha) < 1e-4) > 0
 }
 
 #' A sentence that names some channels

@@ -16,27 +16,26 @@
 #' @export
 summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   check_dots_empty(...)
-  fit <- check_fit(object, "object")
+  fit <- with_cache(check_fit(object, "object"))
   level <- check_level(level)
-  basis <- inference(fit, robust)
-  tested <- basis$tested
-  found <- uncertainty(fit, level, basis, orders_only = TRUE)
-  wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > 0.3
+  basis <- evidence(fit, robust)
+  found <- uncertainty(basis, level, orders_only = TRUE)
+  wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > constants$weak_width
   structure(list(
     heading = fit_heading(fit),
-    notes = c(structure_notes(fit), choice_notes(fit), caution_notes(fit, tested)),
+    notes = c(structure_notes(fit), choice_notes(fit), basis$notes),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
       upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
       weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
-    coupling = coupling_tests(tested, basis, "BH"),
+    coupling = coupling_tests(fit, basis, "BH"),
     stability = if (length(fit$alpha) <= 128) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
-    whiteness = if (!is.null(fit_data(fit))) whiteness_test(tested, NULL, "fit"),
-    logLik = stats::logLik(fit), level = level, shrunk = needs_shrinkage(fit)
+    whiteness = if (!is.null(fit_data(fit))) whiteness_test(basis, NULL, "fit"),
+    logLik = stats::logLik(fit), level = level, shrunk = basis$shrunk
   ), class = "summary.folti_fit")
 }
 
@@ -72,31 +71,6 @@ print.summary.folti_fit <- function(x, ...) {
   criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
   say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
   invisible(x)
-}
-
-#' Sentences on how to read a fit's intervals and tests
-#'
-#' @param fit A checked fit.
-#' @param tested Its `complete_fit()`.
-#' @return A character vector.
-#' @noRd
-caution_notes <- function(fit, tested) {
-  c(
-    if (fit$shrink > 0 && !needs_shrinkage(fit)) {
-      "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
-    },
-    if (holds_values(tested)) {
-      paste(
-        "Tests below rest on held values, so a missing channel's couplings may go to others.",
-        "Leave out the channels with most gaps, or start a stream with `gaps = \"drop\"`."
-      )
-    } else if (tested$nobs < fit$nobs) {
-      paste0(
-        "Sets, couplings and tests below use the ", format_count(tested$nobs), " equations with ",
-        "no held value. `gaps = \"drop\"` fits only those."
-      )
-    }
-  )
 }
 
 #' Print the couplings that pass their test

@@ -22,17 +22,17 @@
 #' @export
 tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALSE, ...) {
   fit <- check_fit(x, "x")
-  basis <- inference(fit, robust)
-  found <- uncertainty(fit, 0.95, basis)
+  basis <- evidence(fit, robust)
+  found <- uncertainty(basis, constants$usual_level)
   labels <- channel_labels(fit)
-  given_order <- c(0 * found$noise, t(found$variances) * found$noise)
+  given_order <- c(numeric(length(labels)), t(found$variances))
   senders <- c(NA, rep(labels, fit$lags), if (!is.null(fit$B)) input_labels(fit))
   table <- data.frame(
     term = coefficient_names(fit), to = labels, from = rep(senders, each = length(labels)),
     estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)
   )
   if (check_flag(conf.int, "conf.int")) {
-    ends <- interval_ends(uncertainty(fit, check_level(conf.level), basis))
+    ends <- interval_ends(uncertainty(basis, check_level(conf.level)))
     table[c("conf.low", "conf.high")] <- ends
   }
   table
@@ -44,9 +44,9 @@ glance.folti_fit <- function(x, ...) {
   fit <- check_fit(x, "x")
   likelihood <- stats::logLik(fit)
   data.frame(
-    method = fit$method, channels = length(fit$alpha), lags = fit$lags, shrink = fit$shrink,
-    df = attr(likelihood, "df"), logLik = as.vector(likelihood), AIC = stats::AIC(likelihood),
-    BIC = stats::BIC(likelihood), nobs = fit$nobs
+    method = fit$arguments$method, channels = length(fit$alpha), lags = fit$lags,
+    shrink = fit$shrink, df = attr(likelihood, "df"), logLik = as.vector(likelihood),
+    AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood), nobs = fit$nobs
   )
 }
 

@@ -15,7 +15,7 @@
 #' @export
 as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ...,
                                        features = c("alpha", "A")) {
-  check_windows(x)
+  x <- check_windows(x)
   features <- check_choices(features, "features", c("alpha", "sigma", "diagonal", "A"))
   channels <- window_labels(x)
   n <- length(channels)
@@ -36,10 +36,10 @@ as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ..
 #' @rdname as.data.frame.fogs_windows
 #' @export
 print.fogs_windows <- function(x, ...) {
-  check_windows(x)
+  x <- check_windows(x)
   scores <- x$nmse
   say(
-    method_name(x$method, x$control), " on ", counted(nrow(scores), "window"), " of ",
+    method_name(x$arguments), " on ", counted(nrow(scores), "window"), " of ",
     format_count(x$shape[["width"]]), " rows (", format_count(x$shape[["train"]]), " fitted), in ",
     counted(length(unique(scores$recording)), "recording"), " of ",
     counted(ncol(x$alpha), "channel")
@@ -48,12 +48,11 @@ print.fogs_windows <- function(x, ...) {
   if (!all(failed)) {
     quartiles <- stats::quantile(x$alpha, 1:3 / 4, na.rm = TRUE)
     say("Quartiles of the orders: ", toString(format_order(quartiles)))
-    bound <- mean(
-      outer(c(x$alpha), range(x$control$range), function(a, b) abs(a - b) < 1e-4), na.rm = TRUE
-    )
-    if (bound > 0.25) {
+    distances <- abs(outer(c(x$alpha), range(control_of(x$arguments)$range), "-"))
+    bound <- 2 * mean(distances < constants$bound_distance, na.rm = TRUE)
+    if (isTRUE(bound > constants$bound_share)) {
       say(
-        round(200 * bound), "% of the orders lie on a bound. Try more `lags`, or another `range`."
+        round(100 * bound), "% of the orders lie on a bound. Try more `lags`, or another `range`."
       )
     }
     scores <- as.matrix(scores[c("train", "test", "last_value")])
@@ -72,15 +71,13 @@ print.fogs_windows <- function(x, ...) {
 #' @rdname as.data.frame.fogs_windows
 #' @export
 plot.fogs_windows <- function(x, which = c("orders", "errors"), ...) {
-  check_windows(x)
+  x <- check_windows(x)
   which <- check_choices(which, "which", c("orders", "errors"))
   single <- length(unique(x$nmse$recording)) == 1
   with_panels(length(which), columns = 1, {
     if ("orders" %in% which) {
-      heat_map(
-        t(x$alpha), window_labels(x), NULL, "Orders", range(x$control$range, x$alpha, na.rm = TRUE),
-        xlab = "Window"
-      )
+      ends <- range(control_of(x$arguments)$range, x$alpha, finite = TRUE)
+      heat_map(t(x$alpha), window_labels(x), NULL, "Orders", ends, xlab = "Window")
     }
     if ("errors" %in% which) plot_window_errors(x, single)
   })
@@ -111,23 +108,3 @@ plot_window_errors <- function(x, single) {
 #' @return A character vector.
 #' @noRd
 window_labels <- function(x) names_or_numbers(colnames(x$alpha), ncol(x$alpha))
-
-#' Check windowed fits on entry
-#'
-#' @param x The user's value.
-#' @noRd
-check_windows <- function(x) {
-  check_stored(x, "x", "fogs_windows", "a result of fogs_windows()")
-  check_seal(x, window_fields, "x")
-  # Users may add columns to `nmse`, and edit values.
-  shape <- c(length(x$reason), NCOL(x[["alpha"]]))
-  has_shape <- function(values, shape) is.double(values) && identical(dim(values), shape)
-  scores <- if (is.data.frame(x[["nmse"]])) x$nmse
-  check_intact("x", c(
-    nmse = all(lengths(scores) == shape[1]) && length(scores[["recording"]]) > 0 &&
-      is.atomic(scores$recording) && !anyNA(scores$recording) &&
-      all(vapply(c("train", "test", "last_value"), function(name) is.double(scores[[name]]), NA)),
-    alpha = has_shape(x[["alpha"]], shape), sigma = has_shape(x[["sigma"]], shape),
-    A = has_shape(x[["A"]], shape[c(2, 2, 1)])
-  ))
-}

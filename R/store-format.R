@@ -1,15 +1,21 @@
-format_version <- 1L
+# Stored objects are plain R data. Within a format, fields may be added: a reader ignores those that
+# it does not know, and takes an absent optional one at its default.
+format_version <- 2L
 
-#' Check a stored or edited object's class and format version
+#' Check a stored object's class and format, and bring it to today's format
 #'
 #' @param object The user's value.
 #' @param arg String, the argument's name.
 #' @param class String, the class it must have.
 #' @param source String: what it must be and where to get one.
+#' @return `object`, in the format `format_version`.
 #' @noRd
-check_stored <- function(object, arg, class, source) {
+open_stored <- function(object, arg, class, source) {
   if (!inherits(object, class) || !is.list(object)) {
     abort("argument", "`", arg, "` must be ", source, ", not ", describe(object), ".")
+  }
+  if (identical(object[["format"]], format_version)) {
+    return(object)
   }
   format <- check_count(object[["format"]], paste0(arg, "$format"))
   if (format > format_version) {
@@ -18,6 +24,7 @@ check_stored <- function(object, arg, class, source) {
       "versions up to ", format_version, ". Update the package."
     )
   }
+  if (format == 1) upgrade_format_1(object, arg) else object
 }
 
 #' Refuse an object whose fields were edited
@@ -31,30 +38,5 @@ check_intact <- function(arg, intact) {
       "object", "The field ", enumerate(names(intact)[!intact]), " of `", arg,
       "` was edited or lost. Make the object again."
     )
-  }
-}
-
-#' Record the outline of the fields that users must not edit
-#'
-#' @param object A list.
-#' @param fields Character vector.
-#' @return `object`, with the field `seal`.
-#' @noRd
-seal <- function(object, fields) {
-  object$seal <- core_seal(.subset(object, fields))
-  object
-}
-
-#' Refuse an object whose sealed fields were edited
-#'
-#' @param object,fields As in `seal()`.
-#' @param arg String, the argument's name.
-#' @noRd
-check_seal <- function(object, fields, arg) {
-  now <- core_seal(.subset(object, fields))
-  then <- object[["seal"]]
-  if (!identical(now, then)) {
-    comparable <- is.integer(then) && length(then) == length(now) && !anyNA(then)
-    check_intact(arg, if (comparable) stats::setNames(now == then, fields) else c(seal = FALSE))
   }
 }

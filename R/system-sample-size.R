@@ -17,13 +17,14 @@
 #' folti_sample_size(folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2)), precision = 0.05)
 #' @export
 folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
-  model <- check_model(model)
+  model <- check_object(model, "model")
   precision <- check_numbers(precision, "precision", 1e-12, 2)
   level <- check_level(level)
   check_stationary(model, "stationary information", "Use fogs_study() to plan by simulation.")
   n <- length(model$alpha)
   lags <- lag_count(model)
-  # In units of the noise, the information is the score's variance given the regressors.
+  # With unit noise, a row's information on an order is the variance of the difference's slope in
+  # that order, less the part of it that the regressors explain.
   scaled <- in_noise_units(model)
   scaled$sigma <- as.double(model$sigma > 0)
   moments <- unless_failed(core_autocovariance(scaled, noise_root(scaled), lags, TRUE))
@@ -37,10 +38,10 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
     do.call(cbind, lapply(seq_len(lags) - k, block))
   }))
   used <- free_coefficients(model)[seq_len(n * lags), , drop = FALSE]
-  shared <- if (all(used)) qr(past, tol = 1e-12)
+  shared <- if (all(used)) qr(past, tol = constants$information_rank)
   information <- vapply(state, function(i) {
     along <- as.vector(moments[n + i, state, -1])[used[, i]]
-    factors <- shared %||% qr(past[used[, i], used[, i]], tol = 1e-12)
+    factors <- shared %||% qr(past[used[, i], used[, i]], tol = constants$information_rank)
     moments[n + i, n + i, 1] - sum(along * qr.coef(factors, along), na.rm = TRUE)
   }, 0)
   information <- stats::setNames(

@@ -2,8 +2,8 @@
 #'
 #' The spectrum of the noise-driven part, scaled as in [spec.pgram()] for one row in a unit of time.
 #' For a fit, the data's spectrum is Welch's average over half-overlapping Hann-tapered segments of
-#' an eighth of the length, and at most 2,048 rows. Of long data it takes 200 segments, spread
-#' evenly. Missing values are bridged by lines.
+#' an eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced
+#' segments. Missing values are bridged by lines.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param frequency Numeric vector in cycles a row, above 0 and at most 0.5, or `NULL` for 200 on a
@@ -63,15 +63,17 @@ spectral_summary <- function(cross, frequency, labels) {
 data_spectrum <- function(trials, labels) {
   n <- length(labels)
   rows <- vapply(trials, function(series) nrow(series$values), 0)
-  width <- floor(min(2048, max(sum(rows) / 8, 16), 2e7 / n^2))
+  ends <- constants$welch_rows
+  width <- floor(min(ends[2], max(sum(rows) / constants$welch_parts, ends[1]), 2e7 / n^2))
   starts <- do.call(rbind, lapply(which(rows >= min(width, max(rows))), function(trial) {
     cbind(trial, seq(0, max(rows[trial] - width, 0), by = width %/% 2))
   }))
   width <- min(width, max(rows))
-  if (width < 16) {
+  if (width < ends[1]) {
     return(NULL)
   }
-  starts <- starts[unique(round(seq(1, nrow(starts), length.out = 200))), , drop = FALSE]
+  taken <- unique(round(seq(1, nrow(starts), length.out = constants$welch_segments)))
+  starts <- starts[taken, , drop = FALSE]
   taper <- sin(pi * (seq_len(width) - 0.5) / width)^2
   bins <- seq_len(width %/% 2)
   transforms <- vapply(seq_len(nrow(starts)), function(k) {

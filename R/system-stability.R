@@ -67,7 +67,7 @@ print.folti_stability <- function(x, ...) {
 #' @rdname folti_stability
 #' @export
 plot.folti_stability <- function(x, ...) {
-  # Frequencies from 0.5 to below any double share one axis.
+  # The path reaches frequencies too small for a double, so the axis shows their exponents.
   depth <- -x$path$log10_frequency
   label <- "-log10(frequency)"
   with_panels(2, columns = 2, {

@@ -32,7 +32,7 @@
 #' folti_bounds(model, 10000)
 #' @export
 folti_gramian <- function(model, steps = NULL) {
-  model <- check_model(model)
+  model <- check_object(model, "model")
   steps <- check_count(steps %||% model$rows[1], "steps", 1, limits$horizon)
   gramian <- gramians(model, steps)[[1]]
   dimnames(gramian) <- list(channel_labels(model), channel_labels(model))
@@ -62,7 +62,7 @@ gramians <- function(model, steps) {
 #' @export
 folti_bounds <- function(model, steps = NULL, delta = 0.05, k = 2, range = c(0.05, 0.95),
                          grid = 50) {
-  model <- check_model(model)
+  model <- check_object(model, "model")
   steps <- check_count(steps %||% model$rows[1], "steps", 2, limits$horizon)
   delta <- check_numbers(delta, "delta", 1e-12, 0.5)
   k <- check_count(k, "k", 2, steps)

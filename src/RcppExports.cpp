@@ -297,6 +297,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_check_problem
+SEXP core_check_problem(const Rcpp::List& stored);
+RcppExport SEXP _fogs_core_check_problem(SEXP storedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_check_problem(stored));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_profile
 SEXP core_profile(const Rcpp::List& stored, SEXP orders, int threads);
 RcppExport SEXP _fogs_core_profile(SEXP storedSEXP, SEXP ordersSEXP, SEXP threadsSEXP) {
@@ -344,16 +354,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type lags(lagsSEXP);
     Rcpp::traits::input_parameter< bool >::type coupled(coupledSEXP);
     rcpp_result_gen = Rcpp::wrap(core_coefficient_count(settings, lags, coupled));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_seal
-SEXP core_seal(const Rcpp::List& fields);
-RcppExport SEXP _fogs_core_seal(SEXP fieldsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_seal(fields));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -430,11 +430,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 5},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
+    {"_fogs_core_check_problem", (DL_FUNC) &_fogs_core_check_problem, 1},
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
     {"_fogs_core_coefficient_count", (DL_FUNC) &_fogs_core_coefficient_count, 3},
-    {"_fogs_core_seal", (DL_FUNC) &_fogs_core_seal, 1},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},

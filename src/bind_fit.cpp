@@ -25,7 +25,7 @@ struct Stream {
     require_intact(values.cols == design.channels && inputs.cols == design.inputs &&
                    (inputs.cols == 0 || inputs.rows >= rows));
     Recording recording(read(values).topRows(rows), inputs, before.data());
-    recording.rows_before = count_in(stream, "offset", 0, Index{1} << 50);
+    recording.rows_before = count_in(stream, "dropped", 0, Index{1} << 50);
     return recording;
   }
 

@@ -34,6 +34,15 @@ struct Problem {
 
 }  // namespace
 
+// NULL if the problem can be read, and otherwise the failure.
+// [[Rcpp::export(rng = false)]]
+SEXP core_check_problem(const Rcpp::List& stored) {
+  return with_workers(1, [&](Workers&) {
+    const Problem problem(stored);
+    return R_NilValue;
+  });
+}
+
 // The loss at the orders in each channel's column of `orders`.
 // [[Rcpp::export(rng = false)]]
 SEXP core_profile(const Rcpp::List& stored, SEXP orders, int threads) {

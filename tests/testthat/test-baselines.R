@@ -48,7 +48,7 @@ test_that("baselines have the methods of a fit, and refuse what means nothing to
   for (fit in list(fobs_fit(x), fowt_fit(x))) {
     expect_match(printed(summary(fit)), "^FO-(BS|WT) fit of 2 channels")
     expect_near(fitted(fit), ref_fitted(fit, x), 1e-10)
-    expect_identical(update(fit, ridge = 1)$method, fit$method)
+    expect_s3_class(update(fit, ridge = 1), class(fit), exact = TRUE)
   }
   expect_refused(fobs_fit(x, grid = 5), "no setting \"grid\"")
   expect_refused(fowt_fit(x[1:20, ]), "too few rows for two wavelet levels")

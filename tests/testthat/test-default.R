@@ -46,11 +46,11 @@ test_that("shrinkage is a ridge on other channels, in units of their noise", {
   x <- simulated(200, coupled_model(3))
   fit <- fogs_fit(x, "paper", alpha = 0.5, ridge = 0, shrink = 40)
   past <- x[-200, ]
-  penalty <- diag(replace(fit$shrinkage, 2, 0))
+  penalty <- diag(replace(fit$cache$shrinkage, 2, 0))
   expected <- solve(crossprod(past) + penalty, crossprod(past, ref_diff(x[, 2], 0.5)[-1]))
   expect_near(fit$A[2, ], expected, 1e-7)
   alone <- update(fit, shrink = Inf)
-  expect_near(fit$shrinkage / 40, alone$channels$rss / 199, 1e-6)
+  expect_near(fit$cache$shrinkage / 40, alone$channels$rss / 199, 1e-6)
   expect_identical(alone$A[row(alone$A) != col(alone$A)], numeric(6))
 })
 

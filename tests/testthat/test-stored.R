@@ -17,6 +17,72 @@ test_that("objects stored in format 1 open and give what they gave", {
   expect_identical(as.data.frame(old$windows)$alpha_a, old$windows$alpha[, "a"])
 })
 
+test_that("format 1 also opens with gaps, dates, inputs, chosen lags and every method", {
+  old <- readRDS(test_path("fixtures", "format-1-more.rds"))
+  forecast <- function(fit) {
+    predict(fit, 3, newxreg = if (!is.null(fit$B)) 1:3)[c("pred", "se", "time")]
+  }
+  for (name in names(old$fits)) {
+    fit <- old$fits[[name]]
+    expect_identical(unname(coef(fit)), unname(c(fit$alpha, fit$A, fit$A_lags, fit$B)))
+    expect_equal(forecast(fit), old$results$forecasts[[name]], tolerance = 1e-8)
+    # That fit was asked for a common order, which FO-WT ignored but its intervals did not.
+    ends <- if (name == "wavelet") confint(update(fit)) else old$results$intervals[[name]]
+    expect_near(confint(fit), ends, 1e-4)
+    expect_match(printed(summary(fit)), "fit of 2 channels")
+    expect_s3_class(update(fit), class(fit), exact = TRUE)
+  }
+  kept <- setdiff(names(old$fits$known$control), "baseline")
+  expect_identical(check_fit(old$fits$known)$control[kept], old$fits$known$control[kept])
+  continued <- fogs_fit(update(old$stream, old$later, old$later_inputs))
+  expect_near(coef(continued), old$results$continued, 1e-4)
+  expect_equal(forecast(continued), old$results$forecasts$continued, tolerance = 1e-4)
+  expect_identical(as.data.frame(old$windows), old$results$table)
+  expect_match(printed(old$windows), "^FO-BS on 4 windows")
+  expect_refused(print(replace(old$stream, "control", 1)), "\"control\" of `x` was edited or lost")
+})
+
+test_that("a cache that is absent, stale or damaged is rebuilt, and the coefficients stay", {
+  x <- replace(simulated(300), c(40, 350), NA)
+  fits <- list(
+    fogs_fit(x, lags = "auto"), fogs_fit(list(x[1:150, ], x[151:300, ] + 9)), fobs_fit(x),
+    fogs_fit(update(fogs_stream(), x), shrink = 5)
+  )
+  for (fit in fits) {
+    stale <- damaged <- bent <- fit
+    stale$cache$engine <- 0L
+    stale$cache$moments$own[] <- 1
+    damaged$cache$moments$own[1] <- NaN
+    bent$cache$estimate$sigma <- 1:3
+    for (other in list(replace(fit, "cache", NULL), stale, damaged, bent)) {
+      expect_identical(with_cache(check_fit(other))$cache, fit$cache)
+      expect_identical(summary(other), summary(fit))
+    }
+    stale$A[1] <- 0.01
+    expect_identical(with_cache(check_fit(stale))$A, stale$A)
+  }
+  # An engine that would now choose other lags must keep the stored ones.
+  longer <- fogs_fit(x, lags = 3)
+  other <- longer
+  other$arguments$lags <- "auto"
+  expect_identical(update(other)$lags, 1)
+  expect_identical(confint(other), confint(longer))
+})
+
+test_that("unknown fields are harmless, and absent optional ones take their defaults", {
+  x <- simulated(100)
+  extra <- list(streaming = 1, rows_note = "a", band = list())
+  fit <- fogs_fit(x)
+  marked <- replace(replace(fit, c("A_lags", "B", "stream", "control"), NULL), names(extra), extra)
+  expect_identical(predict(marked, 2), predict(fit, 2))
+  expect_identical(summary(marked), summary(fit))
+  model <- replace(replace(two_channels(), c("cor", "B"), NULL), names(extra), extra)
+  expect_identical(predict(model, 2, x), predict(two_channels(), 2, x))
+  expect_identical(folti_spectrum(model), folti_spectrum(two_channels()))
+  stream <- update(replace(fogs_stream(), names(extra), extra), x)
+  expect_identical(coef(fogs_fit(stream)), coef(fogs_fit(update(fogs_stream(), x))))
+})
+
 test_that("stored objects are plain data, and a newer format is refused", {
   x <- simulated(50)
   plain <- function(value) {
@@ -25,9 +91,9 @@ test_that("stored objects are plain data, and a newer format is refused", {
   }
   for (object in list(two_channels(), fogs_fit(x), update(fogs_stream(), x), fogs_windows(x, 25))) {
     expect_true(plain(object))
-    object$format <- 2L
+    object$format <- 3L
     expect_refused(
-      print(object), "format version 2, but this release of fogs reads versions up to 1"
+      print(object), "format version 3, but this release of fogs reads versions up to 2"
     )
   }
 })

@@ -124,8 +124,8 @@ test_that("objects with a field edited or lost give a result or a clear error", 
   expect_refused(
     predict(replace(fit, "lags", 2)), "The field \"lags\" of `object` was edited or lost"
   )
-  fit$moments$own[1] <- NaN
-  expect_refused(confint(fit), "edited or damaged")
+  stream$state$moments$own[1] <- NaN
+  expect_refused(fogs_fit(stream), "edited or damaged")
 })
 
 test_that("random awkward data gives a finite fit whose errors are its own, or a clear error", {

@@ -83,7 +83,7 @@ test_that("worker processes read their own files and change no result", {
     handlers = progressr::handler_void(), enable = TRUE
   )
   expect_gte(steps, 10)
-  seen <- spread(1:2, function(k) c(Sys.getpid(), getOption("fogs.threads")))
+  seen <- map_parallel(1:2, function(k) c(Sys.getpid(), getOption("fogs.threads")))
   expect_false(seen[[1]][1] == Sys.getpid())
   expect_equal(seen[[1]][2], 1)
 })

@@ -1,36 +1,37 @@
 #' How much a changing noise variance inflates each parameter's variance
 #'
-#' White's variance (HC2) over the classical one. That is the mean squared error, weighted by each
-#' row's influence on the parameter, over the plain mean.
+#' White's variance (HC2) over the classical one. If an estimate is sum(w[s] y[s]), and row s has the
+#' error e[s] and leverage h[s], this is the mean of e^2 / (1 - h) weighted by w^2, over its plain
+#' mean. An order's regressor is the slope of the errors in that order.
 #'
-#' @param fit A checked fit.
-#' @param robust The user's flag. Without it every ratio is 1.
+#' @param fit A result of `as_estimated()`.
+#' @param robust Flag. Without it every ratio is 1.
 #' @return A `(1 + k) x n` matrix: each channel's order, then its coefficients.
 #' @noRd
 variance_ratios <- function(fit, robust) {
   free <- free_coefficients(fit, coupled = !needs_shrinkage(fit))
   ratios <- matrix(1, 1 + nrow(free), ncol(free))
-  if (!check_flag(robust, "robust")) {
+  if (!robust) {
     return(ratios)
   }
   data <- model_data(fit)
   errors <- do.call(rbind, equation_errors(fit))
-  # The slope of the one-step errors in the orders.
   nudged <- fit
-  nudged$alpha <- fit$alpha - 1e-5
+  nudged$alpha <- fit$alpha - constants$order_step
   slopes <- errors - do.call(rbind, one_step(nudged))
   regressors <- do.call(
     rbind, Map(lagged_regressors, aligned_values(fit), data$inputs %||% list(NULL), list(fit))
   )
-  root <- sqrt(fit$settings$forget^(nrow(errors) - seq_len(nrow(errors))))
+  root <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
   design <- NULL
   for (i in which(fit$sigma > 0)) {
     rows <- which(!is.na(errors[, i]))
     if (!identical(design$key, list(rows, free[, i]))) {
-      columns <- cbind(regressors[rows, free[, i], drop = FALSE], if (fit$settings$include_mean) 1)
+      columns <- cbind(regressors[rows, free[, i], drop = FALSE], if (fit$control$include_mean) 1)
       design <- c(row_influences(root[rows] * columns), list(key = list(rows, free[, i])))
     }
-    squares <- (root[rows] * errors[rows, i])^2 / pmax(1 - design$leverage, 0.01)
+    squares <- (root[rows] * errors[rows, i])^2 /
+      pmax(1 - design$leverage, constants$least_residual_share)
     slope <- qr.resid(design$factors, root[rows] * slopes[rows, i])^2
     inflation <- c(sum(slope * squares) / sum(slope), crossprod(design$influence, squares)) /
       (sum(squares) / sum(root[rows]^2))

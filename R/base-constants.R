@@ -1,0 +1,63 @@
+# Every constant in the R code that decides a statistical result, with its reason. The defaults that
+# users can change are the arguments of the exported functions; limits of size are in `limits`.
+constants <- list(
+  # `lags = "auto"` tries at most 10 lags, as is usual for a VAR. It takes no more than one lag for
+  # every 10 rows, since that many first equations are lost, and no more than 512 regressors, since
+  # the cost grows with their square.
+  auto_lags = 10, rows_per_auto_lag = 10, auto_regressors = 512,
+
+  # Least squares with k regressors is too noisy for intervals and tests below 1.5 k + 6 equations,
+  # which leave k / 2 + 6 residual degrees of freedom. Inference then keeps the fit's shrinkage.
+  unshrunk_rows_per_regressor = 1.5, unshrunk_spare_rows = 6,
+
+  # Inference leaves out the equations with held values only if 5 remain for each regressor. Below
+  # that, the variance that this adds outweighs the bias that it removes.
+  complete_rows_per_regressor = 5,
+
+  # Unions and minima over a confidence set use 16 orders in each of its pieces, and a deviance
+  # curve 100 further steps over the range. Both curves are smooth at that scale.
+  orders_per_piece = 16, curve_steps = 100,
+
+  # Tests of coupling and draws of models look at the orders in the 99.9% confidence set. Orders
+  # outside it have under 0.5% of the greatest likelihood.
+  plausible_level = 0.999,
+
+  # An order's standard error is that of the Gaussian with the same 95% interval, and a rival
+  # minimum is named unless it is rejected at that level: the one that users read by default.
+  usual_level = 0.95,
+
+  # An order is weakly identified if its confidence set spans more than 0.3, which is over half of
+  # the range of stationary long memory, 0 to 0.5.
+  weak_width = 0.3,
+
+  # An order within 1e-4 of an end of its range prints as that end, and counts as on it. Windowed
+  # fits say so if that is true of most orders; fewer are expected by chance in short windows.
+  bound_distance = 1e-4, bound_share = 0.5,
+
+  # The test of memory widens the range to hold at least the null value 0 and the stationary orders.
+  memory_range = c(0, 0.5),
+
+  # The portmanteau test looks 10 lags past the fit's, but at most one for every 5 equations, beyond
+  # which its chi-squared law fails.
+  whiteness_lags = 10, rows_per_whiteness_lag = 5,
+
+  # Robust variances divide a squared error by 1 - leverage, but by at least 0.01, so that a row
+  # that is fitted exactly adds no rounding error. They differentiate in the order by a step of
+  # 1e-5, the square root of the memory filter's accuracy.
+  least_residual_share = 0.01, order_step = 1e-5,
+
+  # Noise below 1e-8 of a channel's mean or drift is rounding error in the moments.
+  noiseless_share = 1e-8,
+
+  # Tolerances of rank, each a little above the rounding error of its matrix: the correlations of
+  # the noise, an integrated information matrix, and one sender's covariance over its lags.
+  noise_rank = 1e-10, information_rank = 1e-12, covariance_rank = 1e-14,
+
+  # A refit that agrees with stored coefficients to 1e-4 found the same minimum. The search for the
+  # orders is about a hundred times as precise.
+  same_estimate = 1e-4,
+
+  # Welch's estimate takes segments of an eighth of the rows, so that it averages 15 of them. Below
+  # 16 rows a segment resolves nothing. Over 2,048 rows, or 200 segments, a plot shows no gain.
+  welch_parts = 8, welch_rows = c(16, 2048), welch_segments = 200
+)

@@ -1,0 +1,79 @@
+#' What the data of a fit says about its parameters
+#'
+#' Intervals, tests and draws use only the fields below and the generics in this file. So they
+#' serve any estimator that has a deviance curve over each channel's order and, at given orders,
+#' Gaussian estimates of each channel's coefficients. The result describes the data, and so does
+#' not change if the user edits the fit's coefficients.
+#'
+#' @param fit A checked fit.
+#' @param robust The user's flag: allow for noise whose variance changes?
+#' @param as_fitted Flag: keep the fit's shrinkage and equations? Otherwise the estimator leaves out
+#'   what would bias intervals and tests.
+#' @param common Flag: do the estimated orders share one value?
+#' @return A list whose class names the estimator. Every estimator gives these fields.
+#'
+#'   * `estimate`: the fit as it was estimated, from `as_estimated()`.
+#'   * `pooled`: logical vector, the channels that share one order.
+#'   * `degrees`: numeric vector, each channel's residual degrees of freedom for t and F laws.
+#'     `Inf` gives the Gaussian and chi-squared laws.
+#'   * `shrunk`: flag, whether the coefficients are posterior ones under shrinkage.
+#'   * `notes`: character vector of sentences for `summary()`.
+#' @noRd
+evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate) {
+  rowwise_evidence(with_cache(fit), check_flag(robust, "robust"), as_fitted, common)
+}
+
+#' The confidence sets of the orders
+#'
+#' @param evidence A result of `evidence()`.
+#' @param level Number between 0 and 1.
+#' @return A list with a value for each channel in `best`, the order of least deviance; `pieces`, a
+#'   matrix with the lower and upper end of a piece in each column; and `cutoff`, the deviance at
+#'   those ends.
+#' @noRd
+order_sets <- function(evidence, level) UseMethod("order_sets")
+
+#' The deviance of orders, with all other parameters at their best
+#'
+#' @param evidence A result of `evidence()`.
+#' @param alpha Numeric `G x n` matrix of orders within the fit's ranges. Pooled channels have equal
+#'   columns.
+#' @return A `G x n` matrix: twice the log-likelihood of `alpha[1, ]` less that of each row, in the
+#'   units of `cutoff` in `order_sets()`. Pooled channels all have their joint deviance.
+#' @noRd
+order_deviance <- function(evidence, alpha) UseMethod("order_deviance")
+
+#' Each channel's coefficients, given its order
+#'
+#' A channel's `k = n * lags + inputs` coefficients are its row of `A`, of each `A_lags` and of `B`.
+#' Those that the model holds at zero have zero variance.
+#'
+#' @param evidence,alpha As in `order_deviance()`.
+#' @param full Flag: whole covariance matrices, or only their diagonals?
+#' @return A list of these fields.
+#'
+#'   * `coefficients`: `k x G x n`, the estimates at each order.
+#'   * `covariance`: `k x k x n` or `k x n`, their covariance at `alpha[1, ]`.
+#'   * `scale`: `G x n`, the factor by which the covariance at each order exceeds that.
+#'   * `inflation`: `k x n`, each robust variance over the one in `covariance`, or 1.
+#'   * `deviance`: as from `order_deviance()`.
+#' @noRd
+coefficients_at <- function(evidence, alpha, full = FALSE) UseMethod("coefficients_at")
+
+#' The log-likelihood of the fit
+#'
+#' @param evidence A result of `evidence()`.
+#' @param count Numeric vector: for each channel, the number of values to give it for. Values whose
+#'   equations the fit left out count with the average of the rest.
+#' @return An object of class `logLik`.
+#' @noRd
+log_likelihood <- function(evidence, count) UseMethod("log_likelihood")
+
+#' The errors that should be white if the model is right
+#'
+#' @param evidence A result of `evidence()` for a fit with data.
+#' @return A list of `errors`, a matrix for each trial with `NA` where an equation was not used;
+#'   their greatest `count` in a channel; and two vectors with a value for each channel: `varying`,
+#'   whether it has noise, and `parameters`, how many were fitted to its autocorrelations.
+#' @noRd
+tested_errors <- function(evidence) UseMethod("tested_errors")
