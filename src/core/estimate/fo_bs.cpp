@@ -19,16 +19,17 @@ double bisect(const std::function<double(double)>& score, Interval interval, dou
 }
 
 // The regression on all lags up to the memory, at known orders. It often has more coefficients than
-// equations, and then the ridge decides.
-Estimate fit_lifted(const Bisection& method, const Sample& sample, Settings settings,
-                    Workers& workers) {
+// equations, and then the ridge decides. The basis spans the whole range, which profiles need.
+Estimate fit_lifted(const Bisection& method, const Sample& sample, const Settings& searched,
+                    const Vector& alpha, Workers& workers) {
+  Settings settings = searched.with_orders(alpha);
   settings.design.lags = method.memory;
   const auto solver = [&](const Statistics& data) {
     require_equations(data.moments, 1);
     return solve(data, settings, {}, workers);
   };
   return fit_pieces(
-      {basis_for(settings, sample.horizon(), kPreciseTolerance, method.memory), settings.design},
+      {basis_for(searched, sample.horizon(), kPreciseTolerance, method.memory), settings.design},
       sample.pieces(), sample.offset_error_root, settings, solver, workers);
 }
 
@@ -44,7 +45,7 @@ Estimate fit_by(const Bisection& method, const Sample& sample, const Settings& s
   Estimate fit = fit_sample(sample, settings, method.memory,
                             determined_solver(settings, rule, workers), workers);
   if (!method.free_lifted) return fit;
-  return fit_lifted(method, sample, settings.with_orders(fit.model.alpha), workers);
+  return fit_lifted(method, sample, settings, fit.model.alpha, workers);
 }
 
 }  // namespace fogs
