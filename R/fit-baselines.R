@@ -13,12 +13,15 @@
 #' **FO-WT** removes each channel's linear trend and takes its orthonormal Haar pyramid, with
 #' level 1 the finest. It regresses the base-2 logarithm of the details' variance on the level,
 #' weighted by their number. The order is half the slope, clipped to the range, and `A` follows by
-#' ridge regression. The order is unbiased only where `A` is near zero.
+#' ridge regression. The order is unbiased only where `A` is near zero. It weighs all rows alike:
+#' `forget` acts on the regression alone.
 #'
 #' @inheritParams fogs_fit
 #' @param x A series with time in rows (see [fogs_data]), or a list or 3-D array of trials.
 #' @param range Two numbers, or an `n x 2` matrix: where the orders may lie.
-#' @param ... Other settings of [fogs_control()], with the defaults of the paper preset.
+#' @param ... Other settings of [fogs_control()], with the defaults of the paper preset. Those that
+#'   a baseline cannot obey are refused: `grid` and `estimate`; for FO-WT, `commensurate` and
+#'   `prior`; and with `lifted = "free"`, `lags`, `lag_type` and `max_lags`.
 #' @param memory Whole number from 2 to 1,000, the last lag of the difference.
 #' @param tol Positive number, the length at which the search stops.
 #' @param lifted `"structured"` or `"free"`.
@@ -106,8 +109,8 @@ baseline_settings <- function(arguments) {
 ignored_settings <- function(arguments) {
   c(
     if (arguments$method != "gs") list(grid = NULL, estimate = "min"),
-    if (arguments$method == "wt") list(commensurate = FALSE),
-    if (identical(arguments[["lifted"]], "free")) list(lags = 1, lag_type = "all")
+    if (arguments$method == "wt") list(commensurate = FALSE, prior = FALSE),
+    if (identical(arguments[["lifted"]], "free")) list(lags = 1, lag_type = "all", max_lags = NULL)
   )
 }
 

@@ -53,3 +53,39 @@ test_that("baselines have the methods of a fit, and refuse what means nothing to
   expect_refused(fobs_fit(x, grid = 5), "no setting \"grid\"")
   expect_refused(fowt_fit(x[1:20, ]), "too few rows for two wavelet levels")
 })
+
+test_that("every setting changes a baseline's fit or is refused, by any route", {
+  ringing <- simulated(400, two_channels(A_lags = diag(-0.5, 2)))
+  gappy <- replace(ringing, c(30, 31, 150, 460, 700), NA)
+  trials <- list(gappy[1:200, ], gappy[201:400, ] + 5)
+  start <- list(trials, include_mean = TRUE, prior = FALSE, xreg = sin(1:200))
+  changes <- list(
+    preset = "default", range = c(0.6, 0.9), grid = 7, include_mean = FALSE, shrink = 30,
+    ridge = 50, alpha = c(0.1, NA), commensurate = TRUE, lags = 3, input_lag = 3, estimate = "mean",
+    prior = TRUE, forget = 0.97, gaps = "drop", offsets = FALSE, lag_type = "own", max_lags = 1
+  )
+  outcome <- function(value) tryCatch(coef(value), fogs_error_argument = conditionMessage)
+  baselines <- list(
+    list(fobs_fit, list(), c("grid", "estimate")),
+    list(fowt_fit, list(), c("grid", "commensurate", "estimate", "prior")),
+    list(
+      fobs_fit, list(lifted = "free", memory = 3),
+      c("grid", "lags", "estimate", "lag_type", "max_lags")
+    )
+  )
+  for (baseline in baselines) {
+    for (name in names(changes)) {
+      refused <- name %in% baseline[[3]]
+      given <- c(start, baseline[[2]])
+      if (!refused && name == "lag_type") given$lags <- 2
+      if (!refused && name == "max_lags") given$lags <- "auto"
+      fit <- do.call(baseline[[1]], given)
+      fresh <- outcome(do.call(baseline[[1]], replace(given, name, changes[name])))
+      expect_identical(outcome(do.call(update, c(list(fit), changes[name]))), fresh)
+      if (refused) expect_match(fresh, paste0("no setting \"", name))
+      if (!refused) expect_true(is.double(fresh) && !identical(fresh, coef(fit)), label = name)
+    }
+  }
+  expect_identical(coef(update(fobs_fit(x), memory = 5)), coef(fobs_fit(x, memory = 5)))
+  expect_refused(fogs_windows(x, 200, method = "wt", prior = TRUE), "no setting \"prior\"")
+})
