@@ -65,13 +65,15 @@ refit_nested <- function(fits) {
   })
 }
 
-#' A function that fits simulated trials as a fit was made
+#' A function that fits simulated trials with a fit's arguments, terms and equations
 #'
 #' @param fit A checked fit with data.
 #' @return A function from a list of series to a fit. It holds the fit's inputs, but not its data.
 #' @noRd
 replicate_fitter <- function(fit) {
-  arguments <- replace(fit$arguments, "offsets", has_offsets(fit))
+  arguments <- arguments_as_chosen(fit)
+  # Only a choice is held: the lags of a lifted baseline are not those of its search.
+  if (fit$control$lags != "auto") arguments$lags <- fit$control$lags
   trial_fitter(fit$inputs, arguments, equation_rule(with_cache(fit)))
 }
 

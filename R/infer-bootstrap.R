@@ -1,9 +1,11 @@
 #' A parametric bootstrap
 #'
 #' Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
-#' inputs and missing values, and fits each replicate with the same settings. Replicates are shared
-#' among the workers of the user's [future::plan()] and report progress through the progressr
-#' package. They obey [set.seed()], with the same results under any plan.
+#' inputs and missing values, and fits each replicate with the same settings. Where the fit chose
+#' its lags, or whether trials have offsets, the replicates keep that choice.
+#'
+#' Replicates are shared among the workers of the user's [future::plan()] and report progress
+#' through the progressr package. They obey [set.seed()], with the same results under any plan.
 #'
 #' @param fit A fit with data.
 #' @param replicates Whole number.

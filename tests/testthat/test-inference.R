@@ -162,3 +162,11 @@ test_that("missing values favour no model in a comparison", {
   expect_equal(AIC(tenfold[[2]]) - AIC(tenfold[[1]]), AIC(longer) - AIC(fit), tolerance = 1e-6)
   expect_refused(anova(fit, fogs_fit(gappy, xreg = replace(sin(1:400), 9, NA))), "same equations")
 })
+
+test_that("a bootstrap keeps the terms that the fit chose", {
+  set.seed(1)
+  fit <- fogs_fit(LakeHuron, lags = "auto")
+  expect_identical(dim(fogs_bootstrap(fit, 60)$replicates), c(60L, length(coef(fit))))
+  terms <- fogs_bootstrap(fit, 60, function(fit) c(fit$lags, fit$nobs))$replicates
+  expect_identical(unique(terms), cbind(fit$lags, fit$nobs))
+})
