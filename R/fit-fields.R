@@ -43,8 +43,16 @@ is_estimated <- function(fit) {
 #' @param fit A checked fit.
 #' @return A logical vector.
 #' @noRd
-is_on_bound <- function(fit) {
-  is_estimated(fit) & rowSums(abs(order_range(fit) - fit$alpha) < constants$bound_distance) > 0
+is_on_bound <- function(fit) is_estimated(fit) & is_near_bound(fit$alpha, order_range(fit))
+
+#' Which orders lie at an end of their channel's range?
+#'
+#' @param alpha Numeric vector with a value for each channel, or a matrix with a row for each.
+#' @param range Numeric `n x 2` matrix.
+#' @return Flags shaped like `alpha`, without names.
+#' @noRd
+is_near_bound <- function(alpha, range) {
+  unname(pmin(abs(alpha - range[, 1]), abs(alpha - range[, 2])) < constants$bound_distance)
 }
 
 #' The number of values that a fit's likelihood describes

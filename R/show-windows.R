@@ -48,8 +48,9 @@ print.fogs_windows <- function(x, ...) {
   if (!all(failed)) {
     quartiles <- stats::quantile(x$alpha, 1:3 / 4, na.rm = TRUE)
     say("Quartiles of the orders: ", toString(format_order(quartiles)))
-    distances <- abs(outer(c(x$alpha), range(control_of(x$arguments)$range), "-"))
-    bound <- 2 * mean(distances < constants$bound_distance, na.rm = TRUE)
+    range <- order_search(control_of(x$arguments), ncol(x$alpha), colnames(x$alpha))$range
+    estimated <- range[, 1] < range[, 2] & t(x$sigma) > 0
+    bound <- mean(is_near_bound(t(x$alpha), range)[estimated], na.rm = TRUE)
     if (isTRUE(bound > constants$bound_share)) {
       say(
         round(100 * bound), "% of the orders lie on a bound. Try more `lags`, or another `range`."

@@ -87,3 +87,11 @@ test_that("worker processes read their own files and change no result", {
   expect_false(seen[[1]][1] == Sys.getpid())
   expect_equal(seen[[1]][2], 1)
 })
+
+test_that("only estimated orders are said to lie on a bound, each of its own range", {
+  expect_no_match(printed(fogs_windows(x, 200, alpha = 0)), "bound")
+  expect_no_match(printed(fogs_windows(cbind(x[, 1], 1, 2, 3), 700, range = c(0, 0.99))), "bound")
+  ranges <- rbind(c(1.7, 2), c(1.8, 2), c(1.9, 2))
+  expect_match(printed(fogs_windows(x, 200, range = ranges)), "100% of the orders")
+  expect_match(printed(fogs_windows(x, 200, range = ranges, alpha = c(1, 1, NA))), "100% of the")
+})
