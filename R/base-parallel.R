@@ -4,7 +4,7 @@
 #'
 #' @param items List or vector, one element for each task.
 #' @param task Function of an item and `...`. Its environment goes to the workers.
-#' @param ... Passed to `task`.
+#' @param ... Passed to `task`. Functions among them get their global variables on the workers.
 #' @param random Flag: give each task its own seed, drawn here, so that no plan changes a result?
 #' @return A list of the results.
 #' @noRd
@@ -19,7 +19,28 @@ map_parallel <- function(items, task, ..., random = FALSE) {
   }
   need_package("future.apply", "Running under a future plan")
   how$options <- list(fogs.threads = 1L)
-  future.apply::future_lapply(jobs, run_job, how, future.seed = NULL)
+  needs <- session_needs(how$arguments)
+  future.apply::future_lapply(
+    jobs, run_job, how,
+    future.seed = NULL, future.globals = needs$globals, future.packages = needs$packages
+  )
+}
+
+#' What the user's functions take from the user's session
+#'
+#' A function carries its environment to a worker, but not the global one or attached packages.
+#'
+#' @param arguments List that holds the functions, at any depth.
+#' @return A list of `globals`, a named list, and `packages`, a character vector.
+#' @noRd
+session_needs <- function(arguments) {
+  functions <- rapply(arguments, list, "function", how = "unlist")
+  found <- lapply(functions, function(.function) {
+    future::getGlobalsAndPackages(quote(.function), environment())
+  })
+  gathered <- function(part) unique(as.character(unlist(lapply(found, part))))
+  names <- intersect(gathered(function(one) names(one$globals)), names(globalenv()))
+  list(globals = mget(names, globalenv()), packages = gathered(function(one) one$packages))
 }
 
 #' Run one task

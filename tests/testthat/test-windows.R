@@ -95,3 +95,36 @@ test_that("only estimated orders are said to lie on a bound, each of its own ran
   expect_match(printed(fogs_windows(x, 200, range = ranges)), "100% of the orders")
   expect_match(printed(fogs_windows(x, 200, range = ranges, alpha = c(1, 1, NA))), "100% of the")
 })
+
+test_that("the user's functions keep their globals and packages on workers", {
+  skip_if_not_installed("future.apply")
+  paths <- withr::local_tempfile(fileext = c(".csv", ".csv"))
+  for (path in paths) write.csv(x[1:100, ], path, row.names = FALSE)
+  withr::local_package("tools")
+  session <- evalq(list(
+    fogs_k = 2, fogs_pick = function(values) values[fogs_k], fogs_lags = 2, fogs_rows = 80
+  ), globalenv())
+  list2env(session, globalenv())
+  withr::defer(rm(list = names(session), envir = globalenv()))
+  users <- evalq(list(
+    statistic = function(fit) fogs_pick(fit$alpha),
+    method = function(x) fogs_fit(x, lags = fogs_lags),
+    read = function(path) if (file_ext(path) == "csv") head(read.csv(path), fogs_rows),
+    # A local variable hides the global one of the same name.
+    closure = local({
+      fogs_lags <- 3
+      function(x) fogs_fit(x, lags = fogs_lags)
+    })
+  ), globalenv())
+  work <- function() {
+    set.seed(1)
+    list(
+      fogs_bootstrap(fogs_fit(x), 4, users$statistic), fogs_windows(paths, 40, read = users$read),
+      fogs_study(two_channels(), 80, trials = 2, methods = users[c("closure", "method")])
+    )
+  }
+  alone <- work()
+  before <- future::plan(future::multisession, workers = 2)
+  withr::defer(future::plan(before))
+  expect_identical(work(), alone)
+})
