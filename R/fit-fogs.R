@@ -55,8 +55,8 @@
 #' @param preset `"default"` or `"paper"`.
 #' @param ... Settings, by name: see [fogs_control()] for `range`, `grid`, `include_mean`, `shrink`,
 #'   `ridge`, `alpha`, `commensurate`, `lags`, `lag_type`, `max_lags`, `input_lag`, `estimate`,
-#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` repeats the call with these
-#'   changed.
+#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` repeats the call with these,
+#'   or `x` or `xreg`, changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
 #'   list of them for trials.
 #' @param object A fit.
@@ -103,9 +103,22 @@ fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
 #' @rdname fogs_fit
 #' @importFrom stats update
 #' @export
-update.folti_fit <- function(object, ...) {
-  object <- check_fit(object, "object")
-  refit(object, change_arguments(object$arguments, ...))
+update.folti_fit <- function(object, ..., x, xreg) {
+  fit <- check_fit(object, "object")
+  arguments <- change_arguments(fit$arguments, ...)
+  if (missing(x) && missing(xreg)) {
+    return(refit(fit, arguments))
+  }
+  if (missing(x) && is.null(fit$stream)) {
+    return(fit_trials(fit$data, as_trial_inputs(xreg, fit$data, "xreg"), arguments))
+  }
+  if (missing(x)) x <- fit$stream
+  if (inherits(x, "fogs_stream")) {
+    if (arguments$method != "gs") abort("data", "A baseline cannot fit a stream. Give it the rows.")
+    return(fit_stream(check_stream(x, "x"), arguments, if (!missing(xreg)) xreg))
+  }
+  if (missing(xreg)) check_input_presence(NULL, fit, "xreg")
+  fit_series(x, if (!missing(xreg)) xreg, arguments)
 }
 
 #' Fit the user's data

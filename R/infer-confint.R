@@ -24,12 +24,13 @@
 #' most of all for many short trials that begin mid-process.
 #'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
-#' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these; or names or positions in
-#'   [coef.folti()]. The default is all.
+#' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these, and names in
+#'   [coef.folti()]; or positions in it. The default is all.
 #' @param level Number between 0 and 1.
 #' @param robust Flag: allow for noise whose variance changes, as in White's covariance? This needs
 #'   the fit's data.
 #' @param ... Must be empty.
+#' @inheritParams coef.folti
 #' @return `confint()`: a matrix of lower and upper ends. `vcov()`: a square matrix. Both have the
 #'   names and sequence of `coef()`.
 #' @seealso `vignette("fogs")` for the coverage in simulations.
@@ -54,8 +55,9 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
 #' @rdname confint.folti_fit
 #' @importFrom stats vcov
 #' @export
-vcov.folti_fit <- function(object, robust = FALSE, ...) {
+vcov.folti_fit <- function(object, robust = FALSE, ..., complete = TRUE) {
   check_dots_empty(...)
+  check_flag(complete, "complete")
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
   check_limit(length(names)^2, "values", "values", "Use confint() or tidy().")
@@ -162,18 +164,18 @@ order_loadings <- function(found) {
 select_coefficients <- function(model, parm) {
   fields <- c("alpha", "A", "A_lags", "B")
   group <- rep(fields, lengths(unclass(model)[fields]))
-  if (is.character(parm) && length(parm) > 0 && all(parm %in% group)) {
-    return(unlist(lapply(parm, function(field) which(group == field))))
-  }
   names <- coefficient_names(model)
-  if (is.character(parm) && !all(parm %in% names)) {
+  if (!is.character(parm) || length(parm) == 0) {
+    return(check_channels(parm, names, "parm"))
+  }
+  unknown <- setdiff(parm, c(group, names))
+  if (length(unknown) > 0) {
     abort(
       "argument", "`parm` must be among ", enumerate(unique(group)),
-      " or the names of coef(), not ",
-      describe(parm), "."
+      " or the names of coef(), not ", describe(unknown), "."
     )
   }
-  check_channels(parm, names, "parm")
+  unlist(lapply(parm, function(name) which(group == name | names == name)))
 }
 
 #' Column names for an interval

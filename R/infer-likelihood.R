@@ -13,6 +13,8 @@
 #'
 #' @param object A fit.
 #' @param ... For `anova()`, further fits. Otherwise it must be empty.
+#' @param REML Must be `FALSE`.
+#' @param test `"Chisq"` or `"LRT"`, which both name the likelihood ratio test.
 #' @return An object of class `logLik`, or an `anova` table.
 #' @examples
 #' fit <- fogs_fit(cbind(mdeaths, fdeaths))
@@ -21,8 +23,11 @@
 #' anova(fit, longer)
 #' @importFrom stats logLik
 #' @export
-logLik.folti_fit <- function(object, ...) {
+logLik.folti_fit <- function(object, REML = FALSE, ...) {
   check_dots_empty(...)
+  if (check_flag(REML, "REML")) {
+    abort("argument", "A fit has no restricted likelihood. Leave `REML` out.")
+  }
   fit <- check_fit(object, "object")
   log_likelihood(evidence(fit, as_fitted = TRUE), observation_counts(fit))
 }
@@ -47,7 +52,8 @@ independent_noise <- function(cor, varying) {
 #' @rdname logLik.folti_fit
 #' @importFrom stats anova
 #' @export
-anova.folti_fit <- function(object, ...) {
+anova.folti_fit <- function(object, ..., test = c("Chisq", "LRT")) {
+  check_choice(test, "test", c("Chisq", "LRT"))
   fits <- lapply(list(object, ...), check_fit, "object")
   values <- function(fit) lapply(model_data(fit)$data, function(series) as.vector(series$values))
   first <- values(fits[[1]])

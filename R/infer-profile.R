@@ -8,7 +8,7 @@
 #' @param fitted A fit.
 #' @param level Number between 0 and 1, the coverage of the sets.
 #' @param x A result of `profile()`.
-#' @param channels Character or numeric vector, or `NULL` for all.
+#' @param which,channels Character or numeric vector of channels, or `NULL` for all.
 #' @param ... Must be empty.
 #' @return A list of class `folti_profile`. `alpha` and `deviance` have a column for each channel.
 #'   `sets` is a data frame with the `channel`, `lower` and `upper` end of each piece.
@@ -18,16 +18,18 @@
 #' plot(profile)
 #' @importFrom stats profile
 #' @export
-profile.folti_fit <- function(fitted, level = 0.95, ...) {
+profile.folti_fit <- function(fitted, level = 0.95, ..., which = NULL) {
   check_dots_empty(...)
   fit <- check_fit(fitted, "fitted")
   level <- check_level(level)
-  curves <- profile_curves(evidence(fit), level)
   labels <- channel_labels(fit)
+  kept <- unique(check_channels(which, labels, "which"))
+  curves <- profile_curves(evidence(fit), level)
   colnames(curves$alpha) <- colnames(curves$deviance) <- labels
   structure(list(
-    alpha = curves$alpha, deviance = curves$deviance, estimate = unname(fit$alpha),
-    cutoff = curves$cutoff, sets = sets_table(curves, labels), level = level
+    alpha = curves$alpha[, kept, drop = FALSE], deviance = curves$deviance[, kept, drop = FALSE],
+    estimate = unname(fit$alpha)[kept], cutoff = curves$cutoff[kept],
+    sets = sets_table(list(pieces = curves$pieces[kept]), labels[kept]), level = level
   ), class = "folti_profile")
 }
 

@@ -1,6 +1,7 @@
-#' Coefficients and the number of equations
+#' Coefficients and the number of observations
 #'
 #' @param object A model or fit.
+#' @param complete Flag, as in [stats::coef()]. It changes nothing, since no coefficient is `NA`.
 #' @param ... Must be empty.
 #' @return `coef()`: a named vector of the orders, then `as.vector()` of `A`, `A_lags` and `B`.
 #'   `"A[y,x]"` is the effect of channel `x` on channel `y`, and `"A2[y,x]"` the same at lag 2.
@@ -8,16 +9,18 @@
 #'
 #'   `sigma()`: the noise's standard deviation in each channel.
 #'
-#'   `nobs()`: the number of equations of the channel that has most, or their total weight under
-#'   a forgetting factor.
+#'   `nobs()`: the number of observations in [logLik.folti_fit()] and [BIC()]. These are the values
+#'   after each trial's first row in the channel that has most, or their total weight under a
+#'   forgetting factor. The field `nobs` counts the equations fitted, which lags and gaps make fewer.
 #' @examples
 #' fit <- fogs_fit(cbind(mdeaths, fdeaths))
 #' coef(fit)
 #' nobs(fit)
 #' @importFrom stats coef
 #' @export
-coef.folti <- function(object, ...) {
+coef.folti <- function(object, complete = TRUE, ...) {
   check_dots_empty(...)
+  check_flag(complete, "complete")
   model <- check_model(object, "object")
   stats::setNames(c(model$alpha, model$A, model$A_lags, model$B), coefficient_names(model))
 }
@@ -25,7 +28,7 @@ coef.folti <- function(object, ...) {
 #' @rdname coef.folti
 #' @importFrom stats nobs
 #' @export
-nobs.folti_fit <- function(object, ...) check_fit(object, "object")$nobs
+nobs.folti_fit <- function(object, ...) max(observation_counts(check_fit(object, "object")))
 
 #' @rdname coef.folti
 #' @importFrom stats sigma

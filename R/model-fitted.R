@@ -15,6 +15,8 @@
 #'   matched by name where both have names.
 #' @param newxreg The inputs for `newdata`, with one row for each of its rows.
 #' @param ... Must be empty.
+#' @param type `"response"`, `"working"`, `"deviance"` or `"pearson"`. As for an unweighted [lm()],
+#'   they are the same.
 #' @return The predictions or errors, in the class and shape of the data.
 #' @examples
 #' fit <- fogs_fit(window(Nile, end = 1940))
@@ -30,8 +32,9 @@ fitted.folti <- function(object, newdata = NULL, newxreg = NULL, ...) {
 #' @rdname fitted.folti
 #' @importFrom stats residuals
 #' @export
-residuals.folti <- function(object, newdata = NULL, newxreg = NULL, ...) {
+residuals.folti <- function(object, newdata = NULL, newxreg = NULL, ..., type = "response") {
   check_dots_empty(...)
+  check_choice(type, "type", c("response", "working", "deviance", "pearson"))
   restored_one_step(object, newdata, newxreg, predictions = FALSE)
 }
 

@@ -16,6 +16,7 @@
 #'   data's last rows.
 #' @param level Number between 0 and 1, the coverage of the intervals.
 #' @param ... Must be empty.
+#' @param se.fit,type A flag and `"response"`, as in other methods. The result always has `se`.
 #' @return A list of class `folti_forecast`. `pred`, `se`, `lower` and `upper` are `n.ahead x n`,
 #'   with the data's names and its time index continued. `time` has the forecasts' times, and
 #'   `history` the data's last rows, as `values` and `time`.
@@ -24,8 +25,11 @@
 #' forecast$pred
 #' @importFrom stats predict
 #' @export
-predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, level = 0.95, ...) {
+predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, level = 0.95, ...,
+                          se.fit = TRUE, type = "response") {
   check_dots_empty(...)
+  check_flag(se.fit, "se.fit")
+  check_choice(type, "type", "response")
   model <- check_object(object)
   steps <- check_count(n.ahead, "n.ahead", 1, limits$horizon)
   check_limit(4 * steps * length(model$alpha), "values", "values", "Lower `n.ahead`.")

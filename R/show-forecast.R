@@ -3,7 +3,8 @@
 #' @param x A result of [predict.folti()].
 #' @param channels Character or numeric vector of at most 8 channels, or `NULL` for the first 4.
 #' @param history Whole number of past rows to show.
-#' @param row.names,optional,... Not used.
+#' @param row.names Character vector of names for the table's rows, or `NULL`.
+#' @param optional,... Not used.
 #' @return `as.data.frame()`: a row for each channel and time. The others return `x`.
 #' @examples
 #' forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)
@@ -57,7 +58,7 @@ as.data.frame.folti_forecast <- function(x, row.names = NULL, optional = FALSE, 
   parts <- forecast_parts(x)
   data.frame(
     channel = rep(parts$labels, each = length(x$time)), time = rep(x$time, length(parts$labels)),
-    lapply(parts[c("pred", "se", "lower", "upper")], as.vector)
+    lapply(parts[c("pred", "se", "lower", "upper")], as.vector), row.names = row.names
   )
 }
 

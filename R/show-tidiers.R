@@ -46,7 +46,7 @@ glance.folti_fit <- function(x, ...) {
   data.frame(
     method = fit$arguments$method, channels = length(fit$alpha), lags = fit$lags,
     shrink = fit$shrink, df = attr(likelihood, "df"), logLik = as.vector(likelihood),
-    AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood), nobs = fit$nobs
+    AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood), nobs = attr(likelihood, "nobs")
   )
 }
 

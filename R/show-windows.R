@@ -1,7 +1,8 @@
 #' Print, plot and tabulate windowed fits
 #'
 #' @param x A result of [fogs_windows()].
-#' @param row.names,optional Not used.
+#' @param row.names Character vector of names for the table's rows, or `NULL`.
+#' @param optional Not used.
 #' @param features Character vector of the fields to make columns of: any of `"alpha"`, `"sigma"`,
 #'   `"diagonal"` for the diagonal of `A`, and `"A"`.
 #' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
@@ -30,7 +31,7 @@ as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ..
     colnames(values) <- paste(feature, ends, sep = "_")
     values
   })
-  data.frame(x$nmse, time = x$time, do.call(cbind, columns))
+  data.frame(x$nmse, time = x$time, do.call(cbind, columns), row.names = row.names)
 }
 
 #' @rdname as.data.frame.fogs_windows
