@@ -9,6 +9,7 @@ log_likelihood.rowwise_evidence <- function(evidence, count) {
   kept <- noise$channels
   variance <- (fit$channels$rss / fit$channels$equations)[kept]
   logs <- log(2 * pi * variance) + 2 * mean(log(diag(noise$root))) + 1
+  if (!is.null(evidence$edited)) logs <- edited_deviances(evidence$edited, kept)
   structure(
     -sum(count[kept] * logs) / 2,
     df = sum(fit$channels$parameters[kept]) + length(kept) * (length(kept) + 1) / 2,
@@ -16,10 +17,43 @@ log_likelihood.rowwise_evidence <- function(evidence, count) {
   )
 }
 
+#' Minus twice the mean log-density of an edited model's errors, by channel
+#'
+#' With the errors over `sigma` as z, and `cor` as R, that is log(2 pi sigma^2) + log det(R) / m plus
+#' the diagonal of R^-1 mean(z z'), for m channels.
+#'
+#' @param fit A result of `with_cache()`.
+#' @param kept Integer vector, the channels that have noise of their own.
+#' @return A numeric vector with a value for each of them; `Inf` if the model denies that noise.
+#' @noRd
+edited_deviances <- function(fit, kept) {
+  if (is.null(fit_data(fit))) {
+    abort(
+      "edited", "The model of this fit was edited, and a stream's fit has no rows to judge it on. ",
+      "Use the fit as it was made, or a fit of the rows themselves."
+    )
+  }
+  sigma <- fit$sigma[kept]
+  root <- value_or_null(chol(fit$cor[kept, kept, drop = FALSE]))
+  if (is.null(root) || any(sigma == 0)) {
+    return(rep(Inf, length(kept)))
+  }
+  errors <- do.call(rbind, equation_errors(fit))[, kept, drop = FALSE]
+  weights <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
+  known <- !is.na(errors)
+  scaled <- replace(errors, !known, 0) * weights / rep(sigma, each = nrow(errors))
+  pairs <- crossprod(known * weights)
+  # Channels that are never seen together say nothing against their correlation.
+  products <- ifelse(pairs > 0, crossprod(scaled) / pairs, crossprod(root))
+  log(2 * pi * sigma^2) + 2 * mean(log(diag(root))) + rowSums(chol2inv(root) * products)
+}
+
 #' @export
 tested_errors.rowwise_evidence <- function(evidence) {
-  fit <- evidence$tested
-  if (fit$shrink > 0 && !needs_shrinkage(fit)) fit <- refit_least_squares(fit)
+  fit <- evidence$edited %||% evidence$tested
+  if (is.null(evidence$edited) && fit$shrink > 0 && !needs_shrinkage(fit)) {
+    fit <- refit_least_squares(fit)
+  }
   channels <- fit$channels
   # Means, inputs and terms for the start take nothing from the autocorrelations.
   others <- fit$control$include_mean + (ncol(fit$B) %||% 0) + channels$start_up +

@@ -2,8 +2,8 @@
 #'
 #' Intervals, tests and draws use only the fields below and the generics in this file. So they
 #' serve any estimator that has a deviance curve over each channel's order and, at given orders,
-#' Gaussian estimates of each channel's coefficients. The result describes the data, and so does
-#' not change if the user edits the fit's coefficients.
+#' Gaussian estimates of each channel's coefficients. Sets, deviances and coefficients describe the
+#' data, so they do not change if the user edits the fit's model. The likelihood and errors do.
 #'
 #' @param fit A checked fit.
 #' @param robust The user's flag: allow for noise whose variance changes?
@@ -18,9 +18,14 @@
 #'     `Inf` gives the Gaussian and chi-squared laws.
 #'   * `shrunk`: flag, whether the coefficients are posterior ones under shrinkage.
 #'   * `notes`: character vector of sentences for `summary()`.
+#'
+#'   This function adds `edited`: the user's fit if its model was edited, and otherwise `NULL`.
 #' @noRd
 evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate) {
-  rowwise_evidence(with_cache(fit), check_flag(robust, "robust"), as_fitted, common)
+  fit <- with_cache(fit)
+  found <- rowwise_evidence(fit, check_flag(robust, "robust"), as_fitted, common)
+  found["edited"] <- list(if (is_edited(fit)) fit)
+  found
 }
 
 #' The confidence sets of the orders
@@ -60,7 +65,7 @@ order_deviance <- function(evidence, alpha) UseMethod("order_deviance")
 #' @noRd
 coefficients_at <- function(evidence, alpha, full = FALSE) UseMethod("coefficients_at")
 
-#' The log-likelihood of the fit
+#' The log-likelihood of the fit, or of the user's edit of it
 #'
 #' @param evidence A result of `evidence()`.
 #' @param count Numeric vector: for each channel, the number of values to give it for. Values whose
@@ -69,7 +74,7 @@ coefficients_at <- function(evidence, alpha, full = FALSE) UseMethod("coefficien
 #' @noRd
 log_likelihood <- function(evidence, count) UseMethod("log_likelihood")
 
-#' The errors that should be white if the model is right
+#' The errors that should be white if the fit, or the user's edit of it, is right
 #'
 #' @param evidence A result of `evidence()` for a fit with data.
 #' @return A list of `errors`, a matrix for each trial with `NA` where an equation was not used;

@@ -76,7 +76,10 @@
 #'   Those vectors are `equations`, `missing` values, `rss`, effective `parameters`, the flags
 #'   `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival`
 #'   with its `rival_deviance`. The other fields hold your data, so a saved fit does too, and a
-#'   `cache` that is rebuilt from the data if need be. Edit only the fields of the model.
+#'   `cache` that is rebuilt from the data if need be.
+#'
+#'   You may edit the fields of the model. Predictions, simulations, `logLik()` and the test of
+#'   whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.
 #' @references Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
 #'   fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
 #' @seealso [predict.folti()], [fitted.folti()], [fogs_windows()], [fogs_stream()]

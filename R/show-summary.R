@@ -23,7 +23,10 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > constants$weak_width
   structure(list(
     heading = fit_heading(fit),
-    notes = c(structure_notes(fit), choice_notes(fit), basis$notes),
+    notes = c(
+      structure_notes(fit), choice_notes(fit), basis$notes,
+      if (!is.null(basis$edited)) "The model was edited; sets and couplings describe the data."
+    ),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
       upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
@@ -35,7 +38,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
     whiteness = if (!is.null(fit_data(fit))) whiteness_test(basis, NULL, "fit"),
-    logLik = stats::logLik(fit), level = level, shrunk = basis$shrunk
+    logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
+    level = level, shrunk = basis$shrunk
   ), class = "summary.folti_fit")
 }
 
@@ -68,8 +72,10 @@ print.summary.folti_fit <- function(x, ...) {
       if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
     )
   }
-  criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
-  say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
+  if (!is.null(x$logLik)) {
+    criteria <- sprintf("%.1f", c(x$logLik, stats::AIC(x$logLik), stats::BIC(x$logLik)))
+    say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
+  }
   invisible(x)
 }
 

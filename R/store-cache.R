@@ -69,3 +69,10 @@ as_estimated <- function(fit) replace(fit, estimate_fields(), fit$cache$estimate
 #' @return A list of vectors.
 #' @noRd
 model_values <- function(model) lapply(unclass(model)[model_fields], as.vector)
+
+#' Has the user edited the model of a fit?
+#'
+#' @param fit A result of `with_cache()`.
+#' @return A flag.
+#' @noRd
+is_edited <- function(fit) !identical(model_values(fit), model_values(fit$cache$estimate))
