@@ -12,7 +12,8 @@
 #'   but remembered. They have drawn noise and zero inputs, unless `innov` and `xreg` have
 #'   `burn_in` more rows.
 #' @param xreg Numeric `(steps + 1) x m` matrix of inputs, one row for each row of the result. A
-#'   model with `B` needs it. `simulate()` on a fit takes the fit's own by default.
+#'   model with `B` needs it. `simulate()` on a fit takes the fit's own by default, with missing
+#'   values, as in a hole in the dates, filled by lines.
 #' @param nsim Whole number of trajectories.
 #' @param seed Whole number for [set.seed()], or `NULL`. The generator's state is put back.
 #' @param ... `x0`, `innov` and `burn_in`.
@@ -70,7 +71,9 @@ simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
 simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...) {
   object <- check_object(object)
   nsim <- check_count(nsim, "nsim")
-  if (is.null(steps) && is.null(xreg)) xreg <- object$inputs[[1]]
+  if (is.null(steps) && is.null(xreg) && !is.null(object[["inputs"]])) {
+    xreg <- bridged(object$inputs[[1]])
+  }
   steps <- steps %||% if (is.null(xreg)) object$rows[1] - 1 else NROW(xreg) - 1
   steps <- check_count(if (length(steps) > 0) steps, "steps", 0)
   size <- as.double(nsim) * (steps + 1) * length(object$alpha)

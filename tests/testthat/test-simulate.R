@@ -104,3 +104,11 @@ test_that("bad simulations are refused with their cause", {
   expect_error(folti_simulate(model, 5, xreg = 1:6), "the model has no inputs")
   expect_error(folti_simulate(two_channels(B = 1:2), 5), "Give their values in `xreg`")
 })
+
+test_that("a fit simulates over holes in its dates and missing inputs", {
+  table <- data.frame(date = as.Date("2020-01-01") + 0:199, simulated(200))
+  u <- replace(sin(1:200), c(1, 50), NA)
+  fit <- fogs_fit(table[-100, ], xreg = u[-100])
+  filled <- approx(replace(u, 100, NA), xout = 1:200, rule = 2)$y
+  expect_equal(simulate(fit, seed = 1), simulate(fit, seed = 1, xreg = filled))
+})
