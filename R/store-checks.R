@@ -37,7 +37,8 @@ check_object <- function(object, arg = "object") {
 check_fit <- function(fit, arg = "fit") {
   fit <- open_stored(fit, arg, "folti_fit", "a fit from fogs_fit(), fobs_fit() or fowt_fit()")
   fit[model_fields] <- check_model(fit, arg)[model_fields]
-  fit[setdiff(c(names(fit_shapes), "stream", "cache"), names(fit))] <- list(NULL)
+  known <- c(names(fit_shapes), "stream", "cache")
+  fit[known[!known %in% names(fit)]] <- list(NULL)
   n <- length(fit$alpha)
   m <- ncol(fit$B) %||% 0
   check_intact(arg, have_shapes(fit, fit_shapes, c(n = n, trials = max(1, length(fit$rows)))))
@@ -64,10 +65,15 @@ trials_are_intact <- function(fit, n, m) {
   data <- inputs <- TRUE
   for (k in seq_along(fit$rows)) {
     rows <- fit$rows[k]
-    data <- data && series_is_intact(fit$data[[k]], rows, n) && can_restore(fit$data[[k]])
+    series <- fit$data[[k]]
+    data <- data && series_is_intact(series, rows, n)
+    # Trials mostly share one frame, which then needs one check.
+    seen <- data && k > 1 && rows == fit$rows[k - 1] &&
+      identical(series$frame, fit$data[[k - 1]]$frame)
+    data <- data && (seen || can_restore(series))
     given <- fit$inputs[[k]]
-    matches <- is.double(given) && identical(as.double(dim(given)), as.double(c(rows, m)))
-    inputs <- inputs && if (m == 0) is.null(given) else matches
+    inputs <- inputs &&
+      if (m == 0) is.null(given) else series_shapes$values(given, c(rows = rows, n = m))
   }
   c(data = data && can_continue(fit$data[[length(fit$rows)]]), inputs = inputs)
 }
@@ -92,11 +98,16 @@ can_restore <- function(series) {
   isTRUE(value_or_null({
     rows <- frame$rows %||% seq_len(nrow(series$values))
     columns <- c(frame$columns, as.integer(names(frame$carried)))
-    cells <- if (frame$kind == "frame") length(columns) else length(rows) * length(columns)
-    blank <- if (frame$kind == "frame") vector("list", cells) else seq_len(cells)
-    attributes(blank) <- frame$attributes
-    is.integer(rows) && all(range(rows, na.rm = TRUE) == c(1, nrow(series$values))) &&
-      length(frame$columns) == ncol(series$values) && all(seq_along(columns) %in% columns)
+    size <- c(length(rows), length(columns))
+    table <- if (frame$kind == "frame") vector("list", size[2]) else raw(prod(size))
+    attributes(table) <- frame$attributes
+    all(
+      is.data.frame(table) == (frame$kind == "frame"), c(NROW(table), NCOL(table)) == size,
+      length(frame$attributes[["dimnames"]]) %in% c(0, length(dim(table))),
+      seq_along(columns) %in% columns, length(frame$columns) == ncol(series$values),
+      vapply(frame$carried, length, 0L) == size[1],
+      is.integer(rows), min(rows, na.rm = TRUE) == 1, max(rows, na.rm = TRUE) == nrow(series$values)
+    )
   }))
 }
 
@@ -109,7 +120,8 @@ can_continue <- function(series) {
   isTRUE(value_or_null({
     time <- future_time(series, 1)
     blank <- matrix(0, 1, ncol(series$values))
-    is.finite(time) && (series$frame$kind != "ts" || is.numeric(future_series(blank, series, time)))
+    if (series$frame$kind == "ts") future_series(blank, series, time)
+    is.finite(time) && is.character(series$frame$attributes[["class"]] %||% "")
   }))
 }
 

@@ -11,13 +11,16 @@
 field_shape <- function(type, ..., optional = FALSE) {
   is_type <- field_types[[type]]
   extents <- c(...)
+  rank <- length(extents)
+  named <- is.character(extents)
+  measure <- if (rank > 1) dim else length
   function(value, sizes) {
     if (is.null(value)) {
       return(optional)
     }
-    wanted <- if (is.character(extents)) sizes[extents] else extents
-    found <- if (length(wanted) > 1) dim(value) else length(value)
-    is_type(value) && (is.null(wanted) || (length(found) == length(wanted) && all(found == wanted)))
+    found <- measure(value)
+    is_type(value) &&
+      (rank == 0 || (length(found) == rank && all(found == if (named) sizes[extents] else extents)))
   }
 }
 
@@ -33,9 +36,11 @@ field_types <- list(
   time = function(value) typeof(value) %in% c("double", "integer"),
   list = is.list,
   arguments = function(value) {
-    is.list(value) && isTRUE(value[["method"]] %in% c("gs", "bs", "wt")) &&
-      is.character(value[["preset"]]) && isTRUE(value[["preset"]] %in% c("default", "paper")) &&
-      !anyDuplicated(names(value))
+    is_choice <- function(name, choices) {
+      is.character(value[[name]]) && isTRUE(value[[name]] %in% choices)
+    }
+    is.list(value) && is_choice("method", c("gs", "bs", "wt")) &&
+      is_choice("preset", c("default", "paper")) && !anyDuplicated(names(value))
   }
 )
 
@@ -99,16 +104,17 @@ window_shapes <- list(
 #' @return A logical vector, named as `shapes`.
 #' @noRd
 have_shapes <- function(object, shapes, sizes = NULL) {
-  intact <- logical(length(shapes))
-  names(intact) <- names(shapes)
-  for (name in names(shapes)) {
-    value <- .subset2(object, name)
-    shape <- shapes[[name]]
-    intact[name] <- if (is.list(shape)) {
+  fields <- names(shapes)
+  intact <- logical(length(fields))
+  for (k in seq_along(fields)) {
+    value <- .subset2(object, fields[k])
+    shape <- shapes[[k]]
+    intact[k] <- if (is.list(shape)) {
       is.list(value) && all(have_shapes(value, shape, sizes))
     } else {
       shape(value, sizes)
     }
   }
+  names(intact) <- fields
   intact
 }
