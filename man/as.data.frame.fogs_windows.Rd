@@ -21,7 +21,9 @@
 \arguments{
 \item{x}{A result of \code{\link[=fogs_windows]{fogs_windows()}}.}
 
-\item{row.names, optional}{Not used.}
+\item{row.names}{Character vector of names for the table's rows, or \code{NULL}.}
+
+\item{optional}{Not used.}
 
 \item{...}{Not used.}
 

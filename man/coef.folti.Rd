@@ -4,9 +4,9 @@
 \alias{coef.folti}
 \alias{nobs.folti_fit}
 \alias{sigma.folti}
-\title{Coefficients and the number of equations}
+\title{Coefficients and the number of observations}
 \usage{
-\method{coef}{folti}(object, ...)
+\method{coef}{folti}(object, complete = TRUE, ...)
 
 \method{nobs}{folti_fit}(object, ...)
 
@@ -14,6 +14,8 @@
 }
 \arguments{
 \item{object}{A model or fit.}
+
+\item{complete}{Flag, as in \code{\link[stats:coef]{stats::coef()}}. It changes nothing, since no coefficient is \code{NA}.}
 
 \item{...}{Must be empty.}
 }
@@ -24,11 +26,12 @@ The mean and drift are the fields \code{mean} and \code{drift}.
 
 \code{sigma()}: the noise's standard deviation in each channel.
 
-\code{nobs()}: the number of equations of the channel that has most, or their total weight under
-a forgetting factor.
+\code{nobs()}: the number of observations in \code{\link[=logLik.folti_fit]{logLik.folti_fit()}} and \code{\link[=BIC]{BIC()}}. These are the values
+after each trial's first row in the channel that has most, or their total weight under a
+forgetting factor. The field \code{nobs} counts the equations fitted, which lags and gaps make fewer.
 }
 \description{
-Coefficients and the number of equations
+Coefficients and the number of observations
 }
 \examples{
 fit <- fogs_fit(cbind(mdeaths, fdeaths))

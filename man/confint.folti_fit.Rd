@@ -7,13 +7,13 @@
 \usage{
 \method{confint}{folti_fit}(object, parm = NULL, level = 0.95, robust = FALSE, ...)
 
-\method{vcov}{folti_fit}(object, robust = FALSE, ...)
+\method{vcov}{folti_fit}(object, robust = FALSE, ..., complete = TRUE)
 }
 \arguments{
 \item{object}{A fit. For a baseline, the intervals are those of least squares on its moments.}
 
-\item{parm}{\code{"alpha"}, \code{"A"}, \code{"A_lags"} or \code{"B"} for all of these; or names or positions in
-\code{\link[=coef.folti]{coef.folti()}}. The default is all.}
+\item{parm}{\code{"alpha"}, \code{"A"}, \code{"A_lags"} or \code{"B"} for all of these, and names in
+\code{\link[=coef.folti]{coef.folti()}}; or positions in it. The default is all.}
 
 \item{level}{Number between 0 and 1.}
 
@@ -21,6 +21,8 @@
 the fit's data.}
 
 \item{...}{Must be empty.}
+
+\item{complete}{Flag, as in \code{\link[stats:coef]{stats::coef()}}. It changes nothing, since no coefficient is \code{NA}.}
 }
 \value{
 \code{confint()}: a matrix of lower and upper ends. \code{vcov()}: a square matrix. Both have the

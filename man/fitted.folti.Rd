@@ -7,7 +7,7 @@
 \usage{
 \method{fitted}{folti}(object, newdata = NULL, newxreg = NULL, ...)
 
-\method{residuals}{folti}(object, newdata = NULL, newxreg = NULL, ...)
+\method{residuals}{folti}(object, newdata = NULL, newxreg = NULL, ..., type = "response")
 }
 \arguments{
 \item{object}{A fit, or a model if there is \code{newdata}.}
@@ -18,6 +18,9 @@ matched by name where both have names.}
 \item{newxreg}{The inputs for \code{newdata}, with one row for each of its rows.}
 
 \item{...}{Must be empty.}
+
+\item{type}{\code{"response"}, \code{"working"}, \code{"deviance"} or \code{"pearson"}. As for an unweighted \code{\link[=lm]{lm()}},
+they are the same.}
 }
 \value{
 The predictions or errors, in the class and shape of the data.

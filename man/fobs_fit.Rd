@@ -29,7 +29,9 @@ fowt_fit(
 
 \item{range}{Two numbers, or an \verb{n x 2} matrix: where the orders may lie.}
 
-\item{...}{Other settings of \code{\link[=fogs_control]{fogs_control()}}, with the defaults of the paper preset.}
+\item{...}{Other settings of \code{\link[=fogs_control]{fogs_control()}}, with the defaults of the paper preset. Those that
+a baseline cannot obey are refused: \code{grid} and \code{estimate}; for FO-WT, \code{commensurate} and
+\code{prior}; and with \code{lifted = "free"}, \code{lags}, \code{lag_type} and \code{max_lags}.}
 
 \item{memory}{Whole number from 2 to 1,000, the last lag of the difference.}
 
@@ -61,7 +63,8 @@ estimated, as the fit's \code{A_lags}. Predictions use the full memory, as for a
 \strong{FO-WT} removes each channel's linear trend and takes its orthonormal Haar pyramid, with
 level 1 the finest. It regresses the base-2 logarithm of the details' variance on the level,
 weighted by their number. The order is half the slope, clipped to the range, and \code{A} follows by
-ridge regression. The order is unbiased only where \code{A} is near zero.
+ridge regression. The order is unbiased only where \code{A} is near zero. It weighs all rows alike:
+\code{forget} acts on the regression alone.
 }
 \examples{
 set.seed(1)

@@ -7,7 +7,7 @@
 \usage{
 fogs_fit(x, preset = c("default", "paper"), ..., xreg = NULL)
 
-\method{update}{folti_fit}(object, ...)
+\method{update}{folti_fit}(object, ..., x, xreg)
 }
 \arguments{
 \item{x}{A series with time in rows (see \link{fogs_data}), a list or 3-D array of trials in each of
@@ -17,8 +17,8 @@ which the memory restarts, or a \code{\link[=fogs_stream]{fogs_stream()}}.}
 
 \item{...}{Settings, by name: see \code{\link[=fogs_control]{fogs_control()}} for \code{range}, \code{grid}, \code{include_mean}, \code{shrink},
 \code{ridge}, \code{alpha}, \code{commensurate}, \code{lags}, \code{lag_type}, \code{max_lags}, \code{input_lag}, \code{estimate},
-\code{prior}, \code{forget}, \code{gaps}, \code{offsets} and \code{threads}. \code{update()} repeats the call with these
-changed.}
+\code{prior}, \code{forget}, \code{gaps}, \code{offsets} and \code{threads}. \code{update()} repeats the call with these,
+or \code{x} or \code{xreg}, changed.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
@@ -42,7 +42,10 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
 Those vectors are \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags
 \code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival}
 with its \code{rival_deviance}. The other fields hold your data, so a saved fit does too, and a
-\code{cache} that is rebuilt from the data if need be. Edit only the fields of the model.
+\code{cache} that is rebuilt from the data if need be.
+
+You may edit the fields of the model. Predictions, simulations, \code{logLik()} and the test of
+whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.
 }
 \description{
 Estimates a memory order for each channel and the coupling matrix of \code{\link[=folti]{folti()}} by FO-GS: for each

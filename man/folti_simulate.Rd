@@ -24,7 +24,8 @@ but remembered. They have drawn noise and zero inputs, unless \code{innov} and \
 \code{burn_in} more rows.}
 
 \item{xreg}{Numeric \verb{(steps + 1) x m} matrix of inputs, one row for each row of the result. A
-model with \code{B} needs it. \code{simulate()} on a fit takes the fit's own by default.}
+model with \code{B} needs it. \code{simulate()} on a fit takes the fit's own by default, with missing
+values, as in a hole in the dates, filled by lines.}
 
 \item{nsim}{Whole number of trajectories.}
 

@@ -5,14 +5,18 @@
 \alias{anova.folti_fit}
 \title{The likelihood, and comparisons of fits}
 \usage{
-\method{logLik}{folti_fit}(object, ...)
+\method{logLik}{folti_fit}(object, REML = FALSE, ...)
 
-\method{anova}{folti_fit}(object, ...)
+\method{anova}{folti_fit}(object, ..., test = c("Chisq", "LRT"))
 }
 \arguments{
 \item{object}{A fit.}
 
+\item{REML}{Must be \code{FALSE}.}
+
 \item{...}{For \code{anova()}, further fits. Otherwise it must be empty.}
+
+\item{test}{\code{"Chisq"} or \code{"LRT"}, which both name the likelihood ratio test.}
 }
 \value{
 An object of class \code{logLik}, or an \code{anova} table.

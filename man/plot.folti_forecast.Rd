@@ -19,7 +19,9 @@
 
 \item{history}{Whole number of past rows to show.}
 
-\item{row.names, optional, ...}{Not used.}
+\item{row.names}{Character vector of names for the table's rows, or \code{NULL}.}
+
+\item{optional, ...}{Not used.}
 }
 \value{
 \code{as.data.frame()}: a row for each channel and time. The others return \code{x}.

@@ -4,7 +4,16 @@
 \alias{predict.folti}
 \title{Forecasts with intervals}
 \usage{
-\method{predict}{folti}(object, n.ahead = 1, newdata = NULL, newxreg = NULL, level = 0.95, ...)
+\method{predict}{folti}(
+  object,
+  n.ahead = 1,
+  newdata = NULL,
+  newxreg = NULL,
+  level = 0.95,
+  ...,
+  se.fit = TRUE,
+  type = "response"
+)
 }
 \arguments{
 \item{object}{A fit, or a model if there is \code{newdata}. A stream's fit forecasts from its latest
@@ -22,6 +31,8 @@ data's last rows.}
 \item{level}{Number between 0 and 1, the coverage of the intervals.}
 
 \item{...}{Must be empty.}
+
+\item{se.fit, type}{A flag and \code{"response"}, as in other methods. The result always has \code{se}.}
 }
 \value{
 A list of class \code{folti_forecast}. \code{pred}, \code{se}, \code{lower} and \code{upper} are \verb{n.ahead x n},

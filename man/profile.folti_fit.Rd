@@ -6,7 +6,7 @@
 \alias{plot.folti_profile}
 \title{The profile likelihood of the orders}
 \usage{
-\method{profile}{folti_fit}(fitted, level = 0.95, ...)
+\method{profile}{folti_fit}(fitted, level = 0.95, ..., which = NULL)
 
 \method{print}{folti_profile}(x, ...)
 
@@ -19,9 +19,9 @@
 
 \item{...}{Must be empty.}
 
-\item{x}{A result of \code{profile()}.}
+\item{which, channels}{Character or numeric vector of channels, or \code{NULL} for all.}
 
-\item{channels}{Character or numeric vector, or \code{NULL} for all.}
+\item{x}{A result of \code{profile()}.}
 }
 \value{
 A list of class \code{folti_profile}. \code{alpha} and \code{deviance} have a column for each channel.

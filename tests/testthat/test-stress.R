@@ -75,6 +75,8 @@ test_that("every argument survives hostile values", {
   set.seed(1)
   problems <- character()
   for (call in names(calls)) {
+    # A call that is refused as it stands would never reach its other arguments.
+    expect_no_error(do.call(call, calls[[call]], quote = TRUE))
     for (argument in setdiff(names(calls[[call]]), "")) {
       for (value in hostile) {
         if (argument == "methods" && is.function(value)) next
@@ -92,20 +94,26 @@ test_that("every argument survives hostile values", {
 
 test_that("objects with a field edited or lost give a result or a clear error", {
   withr::local_pdf(NULL)
+  table <- data.frame(date = as.Date("2020-01-01") + 0:39, x)[-9, ]
+  dated <- fogs_fit(list(table, replace(table, "a", table$a + 9)), xreg = sin(1:39), offsets = TRUE)
+  stream_fit <- fogs_fit(update(fogs_stream(), table))
   uses <- list(
     list(model, list(print, folti_stability, function(m) predict(m, 2, x))),
     list(fit, list(print, summary, predict, fitted, vcov, update, plot)),
+    list(dated, list(print, residuals, simulate, function(f) predict(f, newxreg = 1), logLik)),
+    list(stream_fit, list(print, predict, confint)),
     list(stream, list(print, function(s) predict(fogs_fit(update(s, x))))),
     list(windows, list(print, as.data.frame, plot))
   )
   paths <- function(object) {
-    inner <- lapply(names(object), function(name) {
-      if (is.list(object[[name]])) lapply(paths(object[[name]]), function(path) c(name, path))
+    inner <- lapply(seq_along(object), function(k) {
+      if (is.list(object[[k]])) lapply(paths(object[[k]]), function(path) c(k, path))
     })
-    c(as.list(names(object)), unlist(inner, recursive = FALSE))
+    c(as.list(seq_along(object)), unlist(inner, recursive = FALSE))
   }
   problems <- character()
   for (use in uses) {
+    for (call in use[[2]]) expect_no_error(capture.output(call(use[[1]])))
     for (path in paths(use[[1]])) {
       for (value in list(NULL, NA, "a", 1e9, -1, matrix(0.5, 3, 3), list(1))) {
         edited <- unclass(use[[1]])
@@ -130,6 +138,7 @@ test_that("objects with a field edited or lost give a result or a clear error", 
 
 test_that("random awkward data gives a finite fit whose errors are its own, or a clear error", {
   set.seed(2)
+  fitted <- 0
   for (case in 1:300) {
     rows <- sample(c(1:12, 40, 300, 700), 1)
     n <- sample(4, 1)
@@ -145,10 +154,14 @@ test_that("random awkward data gives a finite fit whose errors are its own, or a
       ),
       fogs_error = function(error) NULL
     )
+    # Forty complete rows allow any of these settings.
+    if (rows >= 40 && !anyNA(data)) expect_s3_class(result, "folti_fit")
     if (is.null(result)) next
+    fitted <- fitted + 1
     expect_true(all(is.finite(c(coef(result), result$sigma, result$cor, predict(result, 1)$pred))))
     expect_null(problem_with(summary, list(result)))
   }
+  expect_gt(fitted, 100)
 })
 
 test_that("an interrupt stops the work and leaves no thread", {
