@@ -1,9 +1,9 @@
 # The likelihood and the errors of the row-wise estimator.
 
 # At the estimate, an equation of m channels adds -(log det(2 pi S) + m) / 2, where S is the errors'
-# covariance. Each channel takes 1 / m of the correlations' log-determinant, whatever their sequence.
+# covariance. Each channel takes 1 / m of the correlations' log-determinant, in any sequence.
 #' @export
-log_likelihood.rowwise_evidence <- function(evidence, count) {
+log_likelihood.rowwise <- function(evidence, count) {
   fit <- evidence$estimate
   noise <- independent_noise(fit$cor, fit$sigma > 0)
   kept <- noise$channels
@@ -19,8 +19,8 @@ log_likelihood.rowwise_evidence <- function(evidence, count) {
 
 #' Minus twice the mean log-density of an edited model's errors, by channel
 #'
-#' With the errors over `sigma` as z, and `cor` as R, that is log(2 pi sigma^2) + log det(R) / m plus
-#' the diagonal of R^-1 mean(z z'), for m channels.
+#' With the errors over `sigma` as z, and `cor` as R, that is log(2 pi sigma^2) + log det(R) / m
+#' plus the diagonal of R^-1 mean(z z'), for m channels.
 #'
 #' @param fit A result of `with_cache()`.
 #' @param kept Integer vector, the channels that have noise of their own.
@@ -49,7 +49,7 @@ edited_deviances <- function(fit, kept) {
 }
 
 #' @export
-tested_errors.rowwise_evidence <- function(evidence) {
+tested_errors.rowwise <- function(evidence) {
   fit <- evidence$edited %||% evidence$tested
   if (is.null(evidence$edited) && fit$shrink > 0 && !needs_shrinkage(fit)) {
     fit <- refit_least_squares(fit)

@@ -32,7 +32,7 @@ rowwise_evidence <- function(fit, robust, as_fitted, common) {
     estimate = estimate, pooled = pooled, degrees = problem$degrees, shrunk = shrunk, notes = notes,
     tested = tested, problem = problem, as_fitted = as_fitted, common = common,
     order_inflation = inflation, coefficient_inflation = ratios[-1, , drop = FALSE]
-  ), class = "rowwise_evidence")
+  ), class = "rowwise")
 }
 
 #' A fit's moments and penalty, for the core
@@ -87,7 +87,7 @@ needs_shrinkage <- function(fit) {
 # With d degrees of freedom, a set holds the orders whose loss is within 1 + F / d times the least,
 # where F is the quantile of the F law on 1 and d degrees.
 #' @export
-order_sets.rowwise_evidence <- function(evidence, level) {
+order_sets.rowwise <- function(evidence, level) {
   degrees <- evidence$degrees
   pooled <- evidence$pooled
   cutoff <- deviance_from_f(stats::qf(level, 1, degrees), degrees)
@@ -109,7 +109,7 @@ order_sets.rowwise_evidence <- function(evidence, level) {
 }
 
 #' @export
-order_deviance.rowwise_evidence <- function(evidence, alpha) {
+order_deviance.rowwise <- function(evidence, alpha) {
   problem <- evidence$problem
   loss_as_deviance(unless_failed(core_profile(problem, alpha, problem$threads)), evidence)
 }
@@ -129,7 +129,7 @@ loss_as_deviance <- function(loss, evidence) {
 
 # The covariance is the noise variance times the inverse of X'X, to which any shrinkage is added.
 #' @export
-coefficients_at.rowwise_evidence <- function(evidence, alpha, full = FALSE) {
+coefficients_at.rowwise <- function(evidence, alpha, full = FALSE) {
   problem <- evidence$problem
   n <- ncol(alpha)
   size <- nrow(evidence$coefficient_inflation)

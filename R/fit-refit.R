@@ -37,7 +37,7 @@ equation_rule <- function(fit) fit$cache$moments[c("first_equation", "reach", "c
 #' @param fit A result of `as_estimated()` with data.
 #' @param changes Named list of settings of `fogs_control()` that state the hypothesis.
 #' @param rule A result of `equation_rule()`.
-#' @return A FO-GS fit with the same terms, without prior, grid, or shrinkage that it can do without.
+#' @return A FO-GS fit with the same terms, without prior, grid or avoidable shrinkage.
 #' @noRd
 refit_least_squares <- function(fit, changes = list(), rule = equation_rule(fit)) {
   data <- model_data(fit)

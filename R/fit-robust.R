@@ -1,8 +1,8 @@
 #' How much a changing noise variance inflates each parameter's variance
 #'
-#' White's variance (HC2) over the classical one. If an estimate is sum(w[s] y[s]), and row s has the
-#' error e[s] and leverage h[s], this is the mean of e^2 / (1 - h) weighted by w^2, over its plain
-#' mean. An order's regressor is the slope of the errors in that order.
+#' White's variance (HC2) over the classical one. If an estimate is sum(w[s] y[s]), and row s has
+#' the error e[s] and leverage h[s], this is the mean of e^2 / (1 - h) weighted by w^2, over its
+#' plain mean. An order's regressor is the slope of the errors in that order.
 #'
 #' @param fit A result of `as_estimated()`.
 #' @param robust Flag. Without it every ratio is 1.

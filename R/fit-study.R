@@ -3,8 +3,9 @@
 #' Simulates each model at each length and noise level, fits each trajectory by each method, and
 #' records the errors. Use it to plan a sample size, or to rerun the paper's synthetic study.
 #'
-#' Replicates are shared among the workers of the user's [future::plan()] and report progress through
-#' the progressr package. The study obeys [set.seed()], with the same results under any plan.
+#' Replicates are shared among the workers of the user's [future::plan()] and report progress
+#' through the progressr package. The study obeys [set.seed()], with the same results under any
+#' plan.
 #'
 #' @param models A model or fit without inputs, or a list of them.
 #' @param steps Numeric vector of lengths.

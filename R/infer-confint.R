@@ -87,8 +87,8 @@ vcov.folti_fit <- function(object, robust = FALSE, ..., complete = TRUE) {
 #' @param orders_only Flag: stop at the sets?
 #' @param full Flag, as in `coefficients_at()`.
 #' @return The result of `order_sets()`, with the `hull` of each set and its estimate (`n x 2`).
-#'   Unless `orders_only`, also that of `coefficients_at()` at the orders `alpha`, the coefficients'
-#'   `variances` with their inflation (`k x n`), each channel's `degrees`, and the `level`.
+#'   Unless `orders_only`, also that of `coefficients_at()` at the orders `alpha`, the `level`,
+#'   each channel's `degrees`, and the coefficients' `k x n` `variances` with their inflation.
 #' @noRd
 uncertainty <- function(basis, level, orders_only = FALSE, full = FALSE) {
   sets <- order_sets(basis, level)

@@ -11,7 +11,7 @@
 #'
 #'   `nobs()`: the number of observations in [logLik.folti_fit()] and [BIC()]. These are the values
 #'   after each trial's first row in the channel that has most, or their total weight under a
-#'   forgetting factor. The field `nobs` counts the equations fitted, which lags and gaps make fewer.
+#'   forgetting factor. The field `nobs` counts the equations fitted: fewer, with lags or gaps.
 #' @examples
 #' fit <- fogs_fit(cbind(mdeaths, fdeaths))
 #' coef(fit)

@@ -1,7 +1,7 @@
 #' Normalised mean squared error
 #'
 #' The paper's measure: the sum of squared errors over the sum of squared observed values, over all
-#' channels and the rows where both are known. Nothing is centred, so an offset makes it small.
+#' channels and the rows where both are known. Nothing is centred, so a large mean lowers it.
 #'
 #' @param observed,predicted Series of the same shape: see [fogs_data].
 #' @return A number. It is not finite if the observed values are all zero.

@@ -99,7 +99,7 @@ window_shapes <- list(
 #' Which fields have the shapes of a table?
 #'
 #' @param object A list.
-#' @param shapes Named list of results of `field_shape()`, or of such lists for fields that are lists.
+#' @param shapes Named list of results of `field_shape()`, or of such lists for nested fields.
 #' @param sizes Named numeric vector.
 #' @return A logical vector, named as `shapes`.
 #' @noRd

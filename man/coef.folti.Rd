@@ -28,7 +28,7 @@ The mean and drift are the fields \code{mean} and \code{drift}.
 
 \code{nobs()}: the number of observations in \code{\link[=logLik.folti_fit]{logLik.folti_fit()}} and \code{\link[=BIC]{BIC()}}. These are the values
 after each trial's first row in the channel that has most, or their total weight under a
-forgetting factor. The field \code{nobs} counts the equations fitted, which lags and gaps make fewer.
+forgetting factor. The field \code{nobs} counts the equations fitted: fewer, with lags or gaps.
 }
 \description{
 Coefficients and the number of observations

@@ -57,7 +57,7 @@ depend on the grid.
 
 \code{preset = "paper"} is Algorithm 1 of the paper. It assumes zero means, a start from rest,
 independent channels and far more rows than channels. The default drops these assumptions, and
-its orders do not depend on the channels' offsets, units or sequence.
+its orders do not depend on the channels' means, units or sequence.
 \itemize{
 \item \strong{Mean and drift.} Each channel is centred and its equation gets a constant, so that trends
 are allowed.

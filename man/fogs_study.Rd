@@ -66,8 +66,9 @@ Simulates each model at each length and noise level, fits each trajectory by eac
 records the errors. Use it to plan a sample size, or to rerun the paper's synthetic study.
 }
 \details{
-Replicates are shared among the workers of the user's \code{\link[future:plan]{future::plan()}} and report progress through
-the progressr package. The study obeys \code{\link[=set.seed]{set.seed()}}, with the same results under any plan.
+Replicates are shared among the workers of the user's \code{\link[future:plan]{future::plan()}} and report progress
+through the progressr package. The study obeys \code{\link[=set.seed]{set.seed()}}, with the same results under any
+plan.
 }
 \examples{
 set.seed(1)
