@@ -4,6 +4,7 @@
 #include <exception>
 #include <future>
 #include <mutex>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -60,8 +61,12 @@ void Workers::for_each(Index count, double work, const std::function<void(Index)
   others.reserve(threads);
   parallel_ = true;
   guarded([&] {
-    for (Index i = 1; i < threads; ++i) {
-      others.push_back(std::async(std::launch::async, [&] { guarded(take_tasks); }));
+    while (static_cast<Index>(others.size()) + 1 < threads) {
+      try {
+        others.push_back(std::async(std::launch::async, [&] { guarded(take_tasks); }));
+      } catch (const std::system_error&) {
+        break;  // The system has no more threads to give, so those that did start take all tasks.
+      }
     }
     // A new thread is often queued behind this one, and would wait for all its work.
     std::this_thread::yield();
