@@ -24,8 +24,8 @@
 #'   that the data does not rule out. Turn it off with `prior = FALSE` if you expect `A[i, i]`
 #'   near -1.
 #' * **Shrinkage.** `n^2` couplings overfit short recordings. The amount is the one with the highest
-#'   marginal likelihood on the first 60% of the rows, unless more predicts the remaining rows (at
-#'   most 2,048) clearly better. From 400 rows for each regressor there is none.
+#'   marginal likelihood on the first 60% of the equations, unless more predicts the rest (at most
+#'   the last 2,048 rows) clearly better. From 400 equations for each regressor there is none.
 #'
 #' @section Awkward data:
 #' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`

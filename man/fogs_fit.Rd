@@ -73,8 +73,8 @@ of \code{A[i, i]}. It decides near ties and yields to clear evidence. \code{prin
 that the data does not rule out. Turn it off with \code{prior = FALSE} if you expect \code{A[i, i]}
 near -1.
 \item \strong{Shrinkage.} \code{n^2} couplings overfit short recordings. The amount is the one with the highest
-marginal likelihood on the first 60\% of the rows, unless more predicts the remaining rows (at
-most 2,048) clearly better. From 400 rows for each regressor there is none.
+marginal likelihood on the first 60\% of the equations, unless more predicts the rest (at most
+the last 2,048 rows) clearly better. From 400 equations for each regressor there is none.
 }
 }
 

@@ -124,3 +124,22 @@ test_that("the shrinkage has the best marginal likelihood that held-out rows all
   expect_identical(amounts[1, ], amounts[2, ])
   expect_gte(length(unique(amounts[1, ])), 3)
 })
+
+test_that("the shrinkage goes by equations, not rows", {
+  set.seed(1)
+  model <- coupled_model(8)
+  for (seed in 1:4) {
+    x <- simulated(160, model, seed)
+    # One gap of any length costs the same equations, wherever it lies among them.
+    for (before in c(30, 130)) {
+      fits <- lapply(c(300, if (before == 30) 8000 else 1500), function(missing) {
+        fogs_fit(rbind(x[1:before, ], matrix(NA, missing, 8), x[-(1:before), ]), alpha = 1)
+      })
+      expect_gt(fits[[1]]$shrink, 0)
+      expect_identical(fits[[2]]$shrink, fits[[1]]$shrink)
+    }
+  }
+  # Two thirds of these rows come before the first equation of their trial.
+  trials <- lapply(1:300, function(k) matrix(rnorm(6), 3))
+  expect_gt(fogs_fit(trials, offsets = FALSE)$shrink, 0)
+})

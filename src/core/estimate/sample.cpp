@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "estimate/constants.h"
+#include "estimate/held_out.h"
 #include "estimate/magnitude.h"
-#include "estimate/shrinkage.h"
 #include "profile/regression.h"
 
 namespace fogs {
@@ -19,18 +19,6 @@ bool needs_precision(const Estimate& fit) {
     if (fit.residual_squares[i] < kFineNoise * kFineNoise * squares) return true;
   }
   return false;
-}
-
-// The pieces before a row, counted through them all, and the rest.
-std::pair<std::vector<Piece>, std::vector<Piece>> cut(const std::vector<Piece>& pieces, Index row) {
-  std::vector<Piece> early, late;
-  for (const Piece& piece : pieces) {
-    const Index middle = std::clamp(piece.begin + row, piece.begin, piece.end);
-    if (middle > piece.begin) early.push_back({piece.recording, piece.begin, middle});
-    if (middle < piece.end) late.push_back({piece.recording, middle, piece.end});
-    row -= piece.end - piece.begin;
-  }
-  return {early, late};
 }
 
 }  // namespace
@@ -65,19 +53,15 @@ Estimate fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
                     Workers& workers) {
   const Design& design = accumulator.moments.design;
   const Index n = design.channels;
-  Index rows = 0;
-  for (const Piece& piece : pieces) rows += piece.end - piece.begin;
-  const Index all_rows = rows + pieces[0].recording->rows_before + pieces[0].begin;
-  const double remembered = std::min(static_cast<double>(all_rows), 1 / (1 - design.forget));
+  const std::optional<HeldOut> split =
+      std::isnan(settings.shrink) ? hold_out(accumulator.moments, pieces) : std::nullopt;
   std::optional<Moments> early;
-  if (std::isnan(settings.shrink) && !data_is_plentiful(design, remembered)) {
-    const Index held_out = held_out_rows(static_cast<Index>(remembered));
-    const auto [first, second] = cut(pieces, rows - held_out);
-    accumulator.absorb(first, workers);
+  if (split) {
+    accumulator.absorb(split->early, workers);
     early = accumulator.moments;
-    early->fade(std::pow(design.forget, static_cast<double>(held_out)));
+    early->fade(std::pow(design.forget, static_cast<double>(split->rows)));
     early->add_offset_error(offset_error_root);
-    accumulator.absorb(second, workers);
+    accumulator.absorb(split->late, workers);
   } else {
     accumulator.absorb(pieces, workers);
   }

@@ -146,16 +146,6 @@ Vector residual_squares(const Moments& moments, Index channel, const Matrix& col
 
 }  // namespace
 
-bool data_is_plentiful(const Design& design, double equations) {
-  const Index shrunk = design.regressors() - design.free();
-  return design.channels == 1 || equations >= kPlentifulEquations * static_cast<double>(shrunk);
-}
-
-Index held_out_rows(Index rows) {
-  return std::min<Index>(kMostHeldOutRows,
-                         static_cast<Index>(kHeldOutShare * static_cast<double>(rows)));
-}
-
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags,
                        Workers& workers) {
   const Design& design = moments.design;

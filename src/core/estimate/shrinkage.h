@@ -9,12 +9,6 @@
 
 namespace fogs {
 
-// With this many equations for each regressor, nothing is shrunk.
-bool data_is_plentiful(const Design& design, double equations);
-
-// The last rows, which judge the amounts that the rows before them suggest.
-Index held_out_rows(Index rows);
-
 // Each channel's noise variance when it is fitted alone, at the best of the orders in `weights`.
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags, Workers& workers);
 
