@@ -41,8 +41,8 @@ core_one_step <- function(fields, values, inputs, predictions, threads) {
     .Call(`_fogs_core_one_step`, fields, values, inputs, predictions, threads)
 }
 
-core_equation_errors <- function(fields, settings, first_dropped, values, inputs, threads) {
-    .Call(`_fogs_core_equation_errors`, fields, settings, first_dropped, values, inputs, threads)
+core_equation_errors <- function(fields, design, first_dropped, values, inputs, threads) {
+    .Call(`_fogs_core_equation_errors`, fields, design, first_dropped, values, inputs, threads)
 }
 
 core_regressors <- function(fields, values, inputs) {
@@ -109,8 +109,8 @@ core_regressions <- function(stored, orders, full, threads) {
     .Call(`_fogs_core_regressions`, stored, orders, full, threads)
 }
 
-core_coefficient_count <- function(settings, lags, coupled) {
-    .Call(`_fogs_core_coefficient_count`, settings, lags, coupled)
+core_coefficient_count <- function(design, lags, coupled) {
+    .Call(`_fogs_core_coefficient_count`, design, lags, coupled)
 }
 
 core_stability <- function(model) {

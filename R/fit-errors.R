@@ -70,16 +70,13 @@ tested_errors.rowwise <- function(evidence) {
 #' @return As `one_step()`, with `NA` for every other equation.
 #' @noRd
 equation_errors <- function(fit) {
-  rule <- equation_rule(fit)
-  Map(function(errors, series) {
-    rows <- nrow(errors)
-    lost <- seq_len(min(rule$first_equation, rows))
-    if (rule$complete > 0) {
-      gaps <- which(is.na(rowSums(series$values)))
-      lost <- c(lost, outer(gaps, seq_len(rule$complete), "+"))
-    }
-    errors[lost[lost <= rows], ] <- NA
-    errors[min(2, rows), fit$channels$first_dropped] <- NA
-    errors
-  }, one_step(fit), fit$data)
+  data <- model_data(fit)
+  dropped <- as.double(fit$channels$first_dropped)
+  threads <- check_threads(fit$control$threads)
+  over_trials(data$data, "x", function(series, trial) {
+    own <- trial_model(fit, data$offsets, trial)
+    core_equation_errors(
+      own, fit$cache$moments, dropped, series$values, data$inputs[[trial]], threads
+    )
+  })
 }

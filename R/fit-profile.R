@@ -48,7 +48,8 @@ profile_problem <- function(fit, shrunk) {
   parameters <- if (shrunk) {
     channels$parameters
   } else {
-    colSums(free_coefficients(fit)) + fit$control$include_mean + is_estimated(fit) +
+    coupled <- !identical(fit$control$shrink, Inf)
+    core_coefficient_count(cache$moments, fit$lags, coupled) + is_estimated(fit) +
       channels$start_up + channels$first_dropped
   }
   list(

@@ -19,9 +19,9 @@ variance_ratios <- function(fit, robust) {
   nudged <- fit
   nudged$alpha <- fit$alpha - constants$order_step
   slopes <- errors - do.call(rbind, one_step(nudged))
-  regressors <- do.call(
-    rbind, Map(lagged_regressors, aligned_values(fit), data$inputs %||% list(NULL), list(fit))
-  )
+  regressors <- do.call(rbind, over_trials(data$data, "x", function(series, trial) {
+    core_regressors(trial_model(fit, data$offsets, trial), series$values, data$inputs[[trial]])
+  }))
   root <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
   design <- NULL
   for (i in which(fit$sigma > 0)) {
@@ -38,24 +38,6 @@ variance_ratios <- function(fit, robust) {
     ratios[c(TRUE, free[, i]), i] <- inflation[seq_len(1 + sum(free[, i]))]
   }
   replace(ratios, !is.finite(ratios) | ratios == 0, 1)
-}
-
-#' The regressors of each row's equation
-#'
-#' @param values Double matrix, a trial's values.
-#' @param inputs Its matrix of inputs, or `NULL`.
-#' @param model A checked model.
-#' @return A complete matrix: the lags of all centred channels, then the delayed inputs.
-#' @noRd
-lagged_regressors <- function(values, inputs, model) {
-  lagged <- function(values, lag) {
-    rbind(matrix(0, lag, ncol(values)), bridged(values))[seq_len(nrow(values)), , drop = FALSE]
-  }
-  centred <- matrix(values, nrow(values)) - rep(model$mean, each = nrow(values))
-  do.call(cbind, c(
-    lapply(seq_len(lag_count(model)), lagged, values = centred),
-    if (!is.null(inputs)) list(lagged(inputs, model$input_lag))
-  ))
 }
 
 #' Each row's weight in each coefficient of a regression

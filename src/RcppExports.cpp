@@ -137,17 +137,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_equation_errors
-SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& settings, SEXP first_dropped, SEXP values, SEXP inputs, int threads);
-RcppExport SEXP _fogs_core_equation_errors(SEXP fieldsSEXP, SEXP settingsSEXP, SEXP first_droppedSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& design, SEXP first_dropped, SEXP values, SEXP inputs, int threads);
+RcppExport SEXP _fogs_core_equation_errors(SEXP fieldsSEXP, SEXP designSEXP, SEXP first_droppedSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
     Rcpp::traits::input_parameter< SEXP >::type first_dropped(first_droppedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_equation_errors(fields, settings, first_dropped, values, inputs, threads));
+    rcpp_result_gen = Rcpp::wrap(core_equation_errors(fields, design, first_dropped, values, inputs, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -346,14 +346,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_coefficient_count
-double core_coefficient_count(const Rcpp::List& settings, int lags, bool coupled);
-RcppExport SEXP _fogs_core_coefficient_count(SEXP settingsSEXP, SEXP lagsSEXP, SEXP coupledSEXP) {
+double core_coefficient_count(const Rcpp::List& design, int lags, bool coupled);
+RcppExport SEXP _fogs_core_coefficient_count(SEXP designSEXP, SEXP lagsSEXP, SEXP coupledSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
     Rcpp::traits::input_parameter< int >::type lags(lagsSEXP);
     Rcpp::traits::input_parameter< bool >::type coupled(coupledSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_coefficient_count(settings, lags, coupled));
+    rcpp_result_gen = Rcpp::wrap(core_coefficient_count(design, lags, coupled));
     return rcpp_result_gen;
 END_RCPP
 }

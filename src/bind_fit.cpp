@@ -189,21 +189,20 @@ SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool pred
   });
 }
 
-// The one-step errors of the equations that count under the settings, and NA in the others.
+// The one-step errors of the equations that count under a design, and NA in the others.
 // `first_dropped` is 1 for each channel whose first equation was left out, and otherwise 0.
 // [[Rcpp::export(rng = false)]]
-SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& settings, SEXP first_dropped,
+SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& design, SEXP first_dropped,
                           SEXP values, SEXP inputs, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model model = as_model(fields);
     const Recording recording = as_recording(values, inputs, model);
-    Design design = as_design(settings);
-    design.lags = design.reach = model.lags();
+    const EquationRule rule = as_design(design).rule();
     const Vector dropped = read(shaped(first_dropped, model.channels(), 1));
     const FullMemory full(recording.rows);
     Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
-    equation_errors(model, design.rule(), dropped, recording, 0, full.differences(model.alpha),
-                    workers, copy_into(as_target(result)));
+    equation_errors(model, rule, dropped, recording, 0, full.differences(model.alpha), workers,
+                    copy_into(as_target(result)));
     return result;
   });
 }

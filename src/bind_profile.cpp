@@ -112,6 +112,6 @@ SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int thre
 
 // The coefficients of one channel's equation without shrinkage, with the constant.
 // [[Rcpp::export(rng = false)]]
-double core_coefficient_count(const Rcpp::List& settings, int lags, bool coupled) {
-  return static_cast<double>(as_design(settings).coefficients(lags, coupled));
+double core_coefficient_count(const Rcpp::List& design, int lags, bool coupled) {
+  return static_cast<double>(as_design(design).coefficients(lags, coupled));
 }

@@ -56,6 +56,8 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
   const Index n = design.channels;
   Matrix gram = Matrix::Zero(n, n);
   Matrix overlaps = gram;
+  // If any channel left its first equation out, all do here. A gap costs only the model's lags,
+  // also where the design has more, which it used to choose them.
   const EquationRule start = design.rule().dropping_first(!fit.first_error.isZero(0));
   const EquationRule gaps{1, model.lags(), design.complete, model.input_lag};
   Index later = 0;
