@@ -138,8 +138,9 @@ check_known_orders <- function(alpha) {
 #' @param rows Numeric vector, the number of rows in each trial.
 #' @param control `control_of(arguments)`, if the caller has it.
 #' @return A list. `range` is `n x 2`, with equal ends for a known order, and `points` has the size
-#'   of each channel's grid, or 0. See `equation_rule()` for `first_equation`, `reach` and
-#'   `complete`. `NA` in `shrink` or `offsets` leaves that choice to the data.
+#'   of each channel's grid, or 0. `first_equation`, `reach` and `complete` are as in
+#'   `equation_rule()`; the core raises them as far as the fit needs.
+#'   `NA` in `shrink` or `offsets` leaves that choice to the data.
 #' @noRd
 core_settings <- function(arguments, n, names, inputs, rows, control = control_of(arguments)) {
   check_limit(n, "channels", "channels in `x`", "Select some, or transpose `x` if time is across.")
@@ -157,13 +158,10 @@ core_settings <- function(arguments, n, names, inputs, rows, control = control_o
     n * widest + inputs, "regressors", "regressors (channels times lags, plus inputs)",
     "Take fewer lags, or `lag_type = \"own\"`."
   )
-  # With a mean, nothing says that the data starts from rest, so what came before is unknown.
-  unknown_start <- max(lags, if (inputs > 0) control$input_lag, if (length(rows) > 1) 2)
   c(baseline, order_search(control, n, names), list(
-    channels = n, inputs = inputs, lags = lags, reach = lags, own_lags = own_lags,
-    complete = if (control$gaps == "hold") 0 else if (own_lags) 1 else lags,
+    channels = n, inputs = inputs, lags = lags, own_lags = own_lags,
+    drop_gaps = control$gaps == "drop", first_equation = 1, reach = 1, complete = 0,
     input_lag = control$input_lag, include_mean = control$include_mean,
-    first_equation = if (control$include_mean) unknown_start else 1,
     offsets = control$include_mean && length(rows) > 1 && as.logical(control$offsets),
     forget = control$forget, commensurate = control$commensurate,
     average = control$estimate == "mean", choose_lags = control$lags == "auto",

@@ -155,13 +155,6 @@ fit_trials <- function(trials, inputs, arguments, rule = NULL) {
   threads <- check_threads(control$threads)
   result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
   result <- unless_failed(result, trials)
-  chosen <- ncol(result$solution$coupling) / n
-  if (settings$choose_lags && chosen < settings$lags && any(result$missing > 0)) {
-    # The comparison lost `max_lags` equations to each gap; the chosen lags need not.
-    settings <- core_settings(replace(arguments, "lags", chosen), n, names, settings$inputs, rows)
-    result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
-    result <- unless_failed(result, trials)
-  }
   new_fit(
     result, arguments, control, names, colnames(inputs[[1]]),
     list(rows = rows, data = trials, inputs = inputs, stream = NULL)

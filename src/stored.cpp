@@ -62,6 +62,7 @@ Settings as_settings(const Rcpp::List& list) {
     require_intact(grid(i, 0) >= 0 && grid(i, 0) <= 1e7);
     settings.intervals.push_back({range(i, 0), range(i, 1), static_cast<Index>(grid(i, 0))});
   }
+  settings.drop_gaps = number_in(list, "drop_gaps") != 0;
   settings.commensurate = number_in(list, "commensurate") != 0;
   settings.choose_lags = number_in(list, "choose_lags") != 0;
   settings.prior = number_in(list, "prior") != 0;

@@ -20,6 +20,17 @@ test_that("each window is the fit of its first rows, scored on the rest", {
   expect_identical(driven$nmse$test, c(NA_real_, NA_real_))
 })
 
+test_that("with gaps, a window is fitted again at its chosen lags, as a fit is", {
+  gappy <- replace(x, seq(20, 2100, 97), NA)
+  for (gaps in c("hold", "drop")) {
+    fit <- fogs_fit(gappy, lags = "auto", gaps = gaps)
+    expect_same_fit(fit, fogs_fit(gappy, lags = fit$lags, gaps = gaps))
+    windows <- fogs_windows(gappy, 700, lags = "auto", gaps = gaps)
+    expect_equal(windows$alpha[1, ], fit$alpha)
+    expect_equal(windows$A[, , 1], fit$A)
+  }
+})
+
 test_that("a window that cannot be fitted costs no other", {
   spoiled <- replace(x, c(150, 301:400), rep(c(Inf, NA), c(1, 100)))
   windows <- fogs_windows(spoiled, 100)

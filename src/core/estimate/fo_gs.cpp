@@ -39,7 +39,8 @@ Estimate fit_by(const GridSearch& method, const Sample& sample, const Settings& 
 }
 
 Accumulator stream_accumulator(const Settings& settings, double horizon) {
-  return {basis_for(settings, horizon, kPreciseTolerance), settings.design};
+  return {basis_for(settings, horizon, kPreciseTolerance),
+          settings.with_lags(settings.design.lags, 1).design};
 }
 
 Estimate fit_stream(const GridSearch& method, const Accumulator& accumulator, const Piece& latest,

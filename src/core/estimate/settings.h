@@ -1,7 +1,6 @@
 // All that the caller chooses of a fit.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <variant>
 #include <vector>
@@ -36,8 +35,9 @@ struct Settings {
   std::variant<GridSearch, Bisection, WaveletSlope> method;
   Design design;
   std::vector<Interval> intervals;  // for each channel's order; a single point if it is known
-  bool commensurate = false;        // one order for all the channels without a known one
-  bool choose_lags = false;         // by BIC, up to the design's
+  bool drop_gaps = false;     // leave out equations with a missing regressor, and hold no values
+  bool commensurate = false;  // one order for all the channels without a known one
+  bool choose_lags = false;   // by BIC, up to the design's
   bool prior = false;  // on A[i, i]; also gives each channel its own variance, if commensurate
   bool name_dependent = true;  // look for dependent channels even if a ridge makes them harmless
   double ridge = 0;
@@ -45,14 +45,10 @@ struct Settings {
   Offsets offsets = Offsets::kNone;
 
   // The same with known orders, each moved into its interval.
-  Settings with_orders(const Vector& alpha) const {
-    Settings known = *this;
-    for (Index i = 0; i < alpha.size(); ++i) {
-      Interval& interval = known.intervals[i];
-      interval.lower = interval.upper = std::clamp(alpha[i], interval.lower, interval.upper);
-    }
-    return known;
-  }
+  Settings with_orders(const Vector& alpha) const;
+
+  // The same with these lags, and without the equations that they cannot use in so many trials.
+  Settings with_lags(Index lags, std::size_t trials) const;
 };
 
 }  // namespace fogs
