@@ -113,6 +113,10 @@ core_coefficient_count <- function(design, lags, coupled) {
     .Call(`_fogs_core_coefficient_count`, design, lags, coupled)
 }
 
+core_criterion <- function(variances, counts, parameters, log_determinant) {
+    .Call(`_fogs_core_criterion`, variances, counts, parameters, log_determinant)
+}
+
 core_stability <- function(model) {
     .Call(`_fogs_core_stability`, model)
 }

@@ -28,7 +28,8 @@
 #' @param alpha Numeric vector of length 1 or `n` of known orders, from -0.5 to 2. `NA` is
 #'   estimated.
 #' @param commensurate Flag: do the estimated orders share one value?
-#' @param lags Whole number `p` of short-memory lags, or `"auto"` to choose it by BIC.
+#' @param lags Whole number `p` of short-memory lags, or `"auto"` to choose it by [BIC()].
+#'   The candidates use the same equations, and are taken to share one correlation of the noise.
 #' @param lag_type `"all"` for lags 2 to `p` of every channel, or `"own"` for each channel's own.
 #' @param max_lags Whole number, the most lags that `lags = "auto"` tries. `NULL` means 10, or fewer
 #'   for short or very wide data. The equations before that row are left out.

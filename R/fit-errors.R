@@ -1,20 +1,18 @@
 # The likelihood and the errors of the row-wise estimator.
 
-# At the estimate, an equation of m channels adds -(log det(2 pi S) + m) / 2, where S is the errors'
-# covariance. Each channel takes 1 / m of the correlations' log-determinant, in any sequence.
 #' @export
 log_likelihood.rowwise <- function(evidence, count) {
   fit <- evidence$estimate
   noise <- independent_noise(fit$cor, fit$sigma > 0)
   kept <- noise$channels
   variance <- (fit$channels$rss / fit$channels$equations)[kept]
-  logs <- log(2 * pi * variance) + 2 * mean(log(diag(noise$root))) + 1
-  if (!is.null(evidence$edited)) logs <- edited_deviances(evidence$edited, kept)
-  structure(
-    -sum(count[kept] * logs) / 2,
-    df = sum(fit$channels$parameters[kept]) + length(kept) * (length(kept) + 1) / 2,
-    nobs = max(count), class = "logLik"
+  found <- core_criterion(
+    variance, as.double(count[kept]), fit$channels$parameters[kept], 2 * sum(log(diag(noise$root)))
   )
+  if (!is.null(evidence$edited)) {
+    found$value <- -sum(count[kept] * edited_deviances(evidence$edited, kept)) / 2
+  }
+  structure(found$value, df = found$df, nobs = max(count), class = "logLik")
 }
 
 #' Minus twice the mean log-density of an edited model's errors, by channel

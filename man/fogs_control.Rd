@@ -51,7 +51,8 @@ estimated.}
 
 \item{commensurate}{Flag: do the estimated orders share one value?}
 
-\item{lags}{Whole number \code{p} of short-memory lags, or \code{"auto"} to choose it by BIC.}
+\item{lags}{Whole number \code{p} of short-memory lags, or \code{"auto"} to choose it by \code{\link[=BIC]{BIC()}}.
+The candidates use the same equations, and are taken to share one correlation of the noise.}
 
 \item{lag_type}{\code{"all"} for lags 2 to \code{p} of every channel, or \code{"own"} for each channel's own.}
 

@@ -357,6 +357,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_criterion
+SEXP core_criterion(SEXP variances, SEXP counts, SEXP parameters, double log_determinant);
+RcppExport SEXP _fogs_core_criterion(SEXP variancesSEXP, SEXP countsSEXP, SEXP parametersSEXP, SEXP log_determinantSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< double >::type log_determinant(log_determinantSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_criterion(variances, counts, parameters, log_determinant));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_stability
 SEXP core_stability(const Rcpp::List& model);
 RcppExport SEXP _fogs_core_stability(SEXP modelSEXP) {
@@ -435,6 +448,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
     {"_fogs_core_coefficient_count", (DL_FUNC) &_fogs_core_coefficient_count, 3},
+    {"_fogs_core_criterion", (DL_FUNC) &_fogs_core_criterion, 4},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},

@@ -1,5 +1,6 @@
 // Bindings that read a fit's moments at any orders.
 #include "estimate/constants.h"
+#include "estimate/criterion.h"
 #include "profile/channels.h"
 #include "profile/covariance.h"
 #include "stored.h"
@@ -114,4 +115,13 @@ SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int thre
 // [[Rcpp::export(rng = false)]]
 double core_coefficient_count(const Rcpp::List& design, int lags, bool coupled) {
   return static_cast<double>(as_design(design).coefficients(lags, coupled));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_criterion(SEXP variances, SEXP counts, SEXP parameters, double log_determinant) {
+  const Index m = Rf_xlength(variances);
+  require_intact(Rf_xlength(counts) == m && Rf_xlength(parameters) == m);
+  const Criterion found(as_vector(variances), as_vector(counts), as_vector(parameters),
+                        log_determinant);
+  return Fields().add("value", found.log_likelihood).add("df", found.parameters).list();
 }

@@ -143,3 +143,31 @@ test_that("the shrinkage goes by equations, not rows", {
   trials <- lapply(1:300, function(k) matrix(rnorm(6), 3))
   expect_gt(fogs_fit(trials, offsets = FALSE)$shrink, 0)
 })
+
+test_that("the chosen lags have the least BIC, given the noise's correlation", {
+  chosen <- vapply(1:16, function(seed) {
+    x <- simulated(300, two_channels(A_lags = diag(c(0.18, 0))), seed)
+    x[31:300, 2] <- NA
+    # Zeros before the start, and gaps only at the end, give all lags the same equations.
+    fit_with <- function(lags) fogs_fit(x, "paper", lags = lags, max_lags = 3, lag_type = "own")
+    criteria <- vapply(1:3, function(lags) {
+      fit <- fit_with(lags)
+      BIC(fit) - mean(fit$channels$equations) * log(det(fit$cor))
+    }, 0)
+    c(fit_with("auto")$lags, which.min(criteria))
+  }, numeric(2))
+  expect_identical(chosen[1, ], chosen[2, ])
+  expect_gt(length(unique(chosen[1, ])), 1)
+})
+
+test_that("without shrinkage, the effective parameters are the coefficients and the order", {
+  x <- simulated(300, coupled_model(3))
+  for (type in c("all", "own")) {
+    for (shrink in c(0, Inf)) {
+      fit <- fogs_fit(x, lags = 3, lag_type = type, shrink = shrink, xreg = rnorm(300))
+      count <- core_coefficient_count(fit$cache$moments, 3, shrink == 0)
+      expect_identical(colSums(free_coefficients(fit)) + 1, rep(count, 3))
+      with(fit$channels, expect_equal(parameters, count + 1 + start_up + first_dropped))
+    }
+  }
+})

@@ -7,6 +7,7 @@
 
 #include "base/failure.h"
 #include "estimate/constants.h"
+#include "estimate/criterion.h"
 #include "estimate/shrinkage.h"
 #include "profile/channels.h"
 
@@ -95,9 +96,11 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
   return solution;
 }
 
+// The moments do not hold the errors' correlation, so it is taken to be the same for all lags. Its
+// value then changes no comparison.
 double bic(const Solution& solution, const Vector& count) {
-  const Eigen::ArrayXd squares = solution.residual_squares.array().max(1e-300);
-  return (count.array() * squares.log() + solution.parameters.array() * count.array().log()).sum();
+  return Criterion(solution.residual_squares.cwiseQuotient(count), count, solution.parameters, 0)
+      .bic();
 }
 
 }  // namespace
