@@ -70,8 +70,12 @@ failure_message <- function(failure, trials, arg) {
       "moments would pass 2 GB. Fill or drop the missing rows, or fit fewer channels or lags."
     ),
     levels = paste0(
-      "`", arg, "` has too few rows for two wavelet levels. Give at least 32 rows, or lower ",
+      "`", arg, "` has too few rows for two wavelet levels. Give at least 8 rows, or lower ",
       "`min_level` or `max_level`."
+    ),
+    published = paste0(
+      "`variant = \"published\"` takes one series without missing values, trials or inputs. Leave ",
+      "`variant` out."
     ),
     last_input = paste0(
       "Input ", failure$channel, " is missing in the last rows of the data, which the first ",

@@ -193,6 +193,7 @@ new_fit <- function(result, arguments, control, names, input_names, source) {
     offsets = if (!is.null(offsets)) structure(t(offsets), dimnames = list(NULL, names)),
     offset_prior = result[["offset_prior"]]
   ))
+  fit$predictor <- published_predictor(model, result[["predictor"]])
   fit$cache <- list(
     engine = engine_version, arguments = arguments, estimate = fit[estimate_fields()],
     moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage

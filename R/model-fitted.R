@@ -45,7 +45,7 @@ residuals.folti <- function(object, newdata = NULL, newxreg = NULL, ..., type = 
 #' @return As `fitted()`.
 #' @noRd
 restored_one_step <- function(object, newdata, newxreg, predictions) {
-  object <- check_object(object)
+  object <- as_predictor(check_object(object))
   data <- model_data(object, newdata, newxreg, "newxreg")
   restore_trials(one_step(object, predictions, data), data$data)
 }

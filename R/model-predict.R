@@ -30,7 +30,7 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   check_dots_empty(...)
   check_flag(se.fit, "se.fit")
   check_choice(type, "type", "response")
-  model <- check_object(object)
+  model <- as_predictor(check_object(object))
   steps <- check_count(n.ahead, "n.ahead", 1, limits$horizon)
   check_limit(4 * steps * length(model$alpha), "values", "values", "Lower `n.ahead`.")
   level <- check_level(level)

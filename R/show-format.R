@@ -59,7 +59,10 @@ print_rows <- function(table, labels, most) {
 #' @noRd
 method_name <- function(arguments) {
   paper <- arguments$method == "gs" && arguments$preset == "paper"
-  paste0("FO-", toupper(arguments$method), if (paper) " (paper preset)")
+  paste0(
+    "FO-", toupper(arguments$method), if (paper) " (paper preset)",
+    if (is_published(arguments)) " (as published)"
+  )
 }
 
 #' Names, or numbered ones where there are none

@@ -12,6 +12,7 @@ fobs_fit(
   memory = 40,
   tol = 0.01,
   lifted = c("structured", "free"),
+  variant = c("default", "published"),
   xreg = NULL
 )
 
@@ -33,25 +34,28 @@ fowt_fit(
 a baseline cannot obey are refused: \code{grid} and \code{estimate}; for FO-WT, \code{commensurate} and
 \code{prior}; and with \code{lifted = "free"}, \code{lags}, \code{lag_type} and \code{max_lags}.}
 
-\item{memory}{Whole number from 2 to 1,000, the last lag of the difference.}
+\item{memory}{Whole number from 2 to 1,000, the last lag of the difference; at most 100 if all
+lags are estimated.}
 
 \item{tol}{Positive number, the length at which the search stops.}
 
 \item{lifted}{\code{"structured"} or \code{"free"}.}
 
+\item{variant}{\code{"default"} or \code{"published"}.}
+
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
 
 \item{min_level, max_level}{Whole numbers, the first and last level. \code{max_level = NULL} takes the
-last with at least 4 details.}
+last with at least 4 details. Below 32 rows it takes the last with 2, and below 16 rows the
+default \code{min_level} gives way to 1.}
 }
 \value{
 A fit: see \code{\link[=fogs_fit]{fogs_fit()}}.
 }
 \description{
-Reconstructions of FO-BS and FO-WT. The paper gives their settings but not their steps, so these
-follow its description and may differ from the code behind its figures. Both run on the moments
-of \code{\link[=fogs_fit]{fogs_fit()}} and return a fit with the same methods.
+FO-BS and FO-WT, the two methods that the paper compares FO-GS with. Both return a fit with the
+same methods as one from \code{\link[=fogs_fit]{fogs_fit()}}.
 }
 \details{
 \strong{FO-BS} cuts the difference at \code{memory} lags. For each channel it compares the least-squares
@@ -64,12 +68,38 @@ estimated, as the fit's \code{A_lags}. Predictions use the full memory, as for a
 level 1 the finest. It regresses the base-2 logarithm of the details' variance on the level,
 weighted by their number. The order is half the slope, clipped to the range, and \code{A} follows by
 ridge regression. The order is unbiased only where \code{A} is near zero. It weighs all rows alike:
-\code{forget} acts on the regression alone.
+\code{forget} acts on the regression alone. As in the authors' experiments, each variance is raised to
+at least 1e-18. For a channel whose values are all below 1, that floor is multiplied by the
+square of the largest, so that units do not matter.
 }
+\section{FO-BS as published}{
+
+\code{variant = "published"} gives the FO-BS behind the paper's figures. It follows the authors'
+experiment code (\url{https://github.com/Eric0312/FO-GS}, commit d2edd47), which was read but not
+run. Use it to reproduce those figures, and the default variant to estimate.
+\itemize{
+\item \strong{The score.} The difference has \eqn{+\alpha} at lag 1, where the model has \eqn{-\alpha}.
+Its ridge regression on the previous row gives a row of \code{B}. The channel is then rebuilt by
+recursion from its first value, and the score is the mean squared error of that path.
+\item \strong{\code{A}} is the first block, less \code{diag(alpha)}, of the ridge regression of each row on all
+\code{memory} lags of all channels.
+\item \strong{Predictions} do not use \code{A}. With \eqn{p} the \code{memory}, they are
+\eqn{(B + \mathrm{diag}(\alpha)) x_k - \sum_{j=2}^{p} \psi(\alpha, j) x_{k+1-j}}. The fit holds
+this autoregression as the model \code{predictor}, which \code{fitted()}, \code{residuals()}, \code{predict()} and
+\code{\link[=fogs_windows]{fogs_windows()}} use. The regression implies \eqn{B - \mathrm{diag}(\alpha)}, so each
+prediction is off by \eqn{2 \alpha x_k}.
+}
+
+\code{sigma} and the intervals come from the default variant's regression. The data must be one series
+without missing values or inputs, and of the settings in \code{...} only \code{ridge}, \code{alpha} and
+\code{threads} apply.
+}
+
 \examples{
 set.seed(1)
 x <- folti_simulate(folti(c(0.3, 0.7), diag(-0.02, 2)), 5000)
 fobs_fit(x)$alpha
+fobs_fit(x, variant = "published")$alpha
 fowt_fit(x)$alpha
 }
 \references{

@@ -90,6 +90,7 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
     Fields result = describe(fit, before, Sample{trials, {}}.pieces(), workers);
     if (fit.offsets.size() > 0)
       result.add("offsets", fit.offsets).add("offset_prior", fit.offset_prior);
+    if (fit.predictor) result.add("predictor", fit.predictor->coupling);
     return result.list();
   });
 }

@@ -24,7 +24,7 @@ decltype(Settings::method) as_method(const Rcpp::List& list) {
     const double tolerance = number_in(list, "tol");
     require_intact(tolerance >= 1e-12);
     return Bisection{count_in(list, "memory", 1, kMostColumns), tolerance,
-                     number_in(list, "lifted") != 0};
+                     number_in(list, "lifted") != 0, number_in(list, "published") != 0};
   }
   if (list.containsElementNamed("min_level")) {
     return WaveletSlope{count_in(list, "min_level", 1, 40), count_in(list, "max_level", 0, 40)};

@@ -40,6 +40,15 @@ test_that("FO-WT is half the slope of the Haar variances", {
   wide <- c(-0.5, 2)
   expect_equal(fowt_fit(x, wide)$alpha, apply(x, 2, order_of, 2:6))
   expect_equal(fowt_fit(x, wide, min_level = 1, max_level = 3)$alpha, apply(x, 2, order_of, 1:3))
+  for (rows in c(8, 15, 16, 31, 32)) {
+    levels <- if (rows < 16) 1:2 else 2:3
+    orders <- apply(x[1:rows, ], 2, order_of, levels)
+    expect_equal(fowt_fit(x[1:rows, ], wide)$alpha, pmin(pmax(orders, -0.5), 2))
+  }
+  expect_refused(fowt_fit(x[1:20, ], min_level = 3), "too few rows for two wavelet levels")
+  expect_equal(fowt_fit(x * 1e-13, wide)$alpha, fowt_fit(x, wide)$alpha)
+  # All details of a step between two blocks are equal, so only the floor is left of their variance.
+  expect_equal(fowt_fit(rep(c(7.3, 0.001), c(64, 41)), wide)$alpha, 0)
   fit <- fowt_fit(simulated(2e4, folti(c(0.3, 0.99), diag(0, 2))), c(0.05, 0.8))
   expect_near(fit$alpha, c(0.3, 0.8), 0.05)
 })
@@ -51,7 +60,7 @@ test_that("baselines have the methods of a fit, and refuse what means nothing to
     expect_s3_class(update(fit, ridge = 1), class(fit), exact = TRUE)
   }
   expect_refused(fobs_fit(x, grid = 5), "no setting \"grid\"")
-  expect_refused(fowt_fit(x[1:20, ]), "too few rows for two wavelet levels")
+  expect_refused(fowt_fit(x[1:7, ]), "too few rows for two wavelet levels")
 })
 
 test_that("every setting changes a baseline's fit or is refused, by any route", {

@@ -101,5 +101,9 @@ constexpr double kSuspectGrowth = 1e8;
 
 // FO-WT's last level by default has this many details, so that their variance is usable.
 constexpr double kLeastDetails = 4;
+// A level's variance is raised to this, as in the paper's experiments, so that a flat stretch gives
+// no slope from rounding errors. For values below 1 it falls with their square, or it would flatten
+// all data in small units.
+constexpr double kLeastDetailVariance = 1e-18;
 
 }  // namespace fogs

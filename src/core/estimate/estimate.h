@@ -1,6 +1,8 @@
 // What every estimator returns.
 #pragma once
 
+#include <optional>
+
 #include "estimate/dependence.h"
 #include "model/model.h"
 #include "moments/accumulator.h"
@@ -28,6 +30,8 @@ struct Estimate : Solution {
   Matrix offsets;
   // The root of the covariance of the prior around a trial's sample mean, which gave those offsets.
   Matrix offset_prior;
+  // The model that makes the predictions, where that is another: see PublishedSearch::predictor().
+  std::optional<Model> predictor;
 
   const Design& design() const { return accumulator.moments.design; }
 };

@@ -18,11 +18,6 @@ Estimate fit_once(std::vector<Recording>& trials, const Settings& settings, Work
   return fit_with_offsets(trials, estimator, settings.offsets, workers);
 }
 
-bool has_gaps(const Recording& trial) {
-  return std::any_of(trial.channels.begin(), trial.channels.end(),
-                     [](const Column& column) { return column.has_gaps(); });
-}
-
 }  // namespace
 
 Estimate fit_trials(std::vector<Recording>& trials, const Settings& settings, Workers& workers) {

@@ -1,6 +1,8 @@
 #include "estimate/fo_bs.h"
 
+#include "base/failure.h"
 #include "estimate/constants.h"
+#include "estimate/published.h"
 
 namespace fogs {
 namespace {
@@ -12,8 +14,8 @@ double bisect(const std::function<double(double)>& score, Interval interval, dou
   double high = score(interval.upper);
   while (interval.upper - interval.lower >= tolerance) {
     const double middle = (interval.lower + interval.upper) / 2;
-    (low > high ? interval.lower : interval.upper) = middle;
-    (low > high ? low : high) = score(middle);
+    (low <= high ? interval.upper : interval.lower) = middle;
+    (low <= high ? high : low) = score(middle);
   }
   return (interval.lower + interval.upper) / 2;
 }
@@ -33,10 +35,55 @@ Estimate fit_lifted(const Bisection& method, const Sample& sample, const Setting
       sample.pieces(), sample.offset_error_root, settings, solver, workers);
 }
 
+// The first block of the regression of each row on all lags up to the memory. Its ridge pulls
+// towards zero, so it is the lifted regression at order 0.
+Matrix first_block(const Bisection& method, const Sample& sample, Settings settings,
+                   Workers& workers) {
+  const Index n = settings.design.channels;
+  const Recording& recording = sample.trials[0];
+  if (recording.rows <= n * method.memory) {
+    return wide_first_block(recording, method.memory, settings.ridge);
+  }
+  settings.intervals.assign(n, {0, 0, 0});
+  settings.name_dependent = false;
+  return fit_lifted(method, sample, settings, Vector::Zero(n), workers).model.coupling.leftCols(n);
+}
+
+// The published steps give the orders, A and the predictor. The rest, such as sigma, is from the
+// usual regression at those orders.
+Estimate fit_published(const Bisection& method, const Sample& sample, const Settings& settings,
+                       Workers& workers) {
+  const Recording& recording = sample.trials[0];
+  if (sample.trials.size() > 1 || !recording.inputs.empty() || has_gaps(recording)) {
+    throw Failure("published");
+  }
+  const Index n = settings.design.channels;
+  const PublishedSearch search(recording, method.memory, settings.ridge);
+  Vector alpha(n);
+  workers.for_each(n, 20 * static_cast<double>(n * recording.rows * (method.memory + n)),
+                   [&](Index i) {
+                     const auto score = [&](double order) {
+                       workers.check();
+                       return search.score(i, order);
+                     };
+                     alpha[i] = bisect(score, settings.intervals[i], method.tolerance);
+                   });
+  const Settings known = settings.with_orders(alpha);
+  Estimate fit =
+      fit_sample(sample, settings, method.memory, determined_solver(known, {}, workers), workers);
+  Model& predictor = fit.predictor.emplace(fit.model);
+  predictor.alpha.setZero();
+  predictor.coupling = search.predictor(alpha);
+  fit.model.coupling = first_block(method, sample, settings, workers);
+  fit.model.coupling.diagonal() -= alpha;
+  return fit;
+}
+
 }  // namespace
 
 Estimate fit_by(const Bisection& method, const Sample& sample, const Settings& settings,
                 Workers& workers) {
+  if (method.published) return fit_published(method, sample, settings, workers);
   const auto rule = [&](const Search& search, const Objective& objective, const Interval& interval,
                         double) {
     const auto loss = [&](double alpha) { return search.value_at(objective, alpha); };

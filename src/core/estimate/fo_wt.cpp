@@ -1,5 +1,7 @@
 #include "estimate/fo_wt.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/failure.h"
@@ -21,38 +23,64 @@ Vector detrended(const Recording& trial, Index channel) {
   return x;
 }
 
-// Each trial loses its linear trend, and their details are pooled. The regression is weighted by
-// the number of details.
-double wavelet_order(const std::vector<Recording>& trials, Index channel,
-                     const WaveletSlope& method) {
-  Vector counts = Vector::Zero(kLevels);
-  Vector sums = counts;
-  Vector squares = counts;
+// The number of one level's details, and their mean and sum of squares about it (Welford's update).
+struct Level {
+  double count = 0, mean = 0, squares = 0;
+
+  void add(double detail) {
+    const double step = detail - mean;
+    mean += step / ++count;
+    squares += step * (detail - mean);
+  }
+};
+using Pyramid = std::array<Level, kLevels>;
+
+// Each trial loses its linear trend, and their details are pooled.
+Pyramid haar_pyramid(const std::vector<Recording>& trials, Index channel) {
+  Pyramid pyramid;
   for (const Recording& trial : trials) {
     Vector x = detrended(trial, channel);
     for (Index level = 1, size = trial.rows / 2; size > 0; ++level, size /= 2) {
       for (Index k = 0; k < size; ++k) {
-        const double detail = (x[2 * k] - x[2 * k + 1]) * std::sqrt(0.5);
+        pyramid[level].add((x[2 * k] - x[2 * k + 1]) * std::sqrt(0.5));
         x[k] = (x[2 * k] + x[2 * k + 1]) * std::sqrt(0.5);
-        sums[level] += detail;
-        squares[level] += detail * detail;
       }
-      counts[level] += static_cast<double>(size);
     }
   }
-  Index last = method.last_level;
-  while (method.last_level == 0 && counts[last + 1] >= kLeastDetails) ++last;
-  if (last <= method.first_level || counts[last] < 2) throw Failure("levels", channel);
+  return pyramid;
+}
 
-  const Index size = last - method.first_level + 1;
-  const Eigen::ArrayXd count = counts.segment(method.first_level, size);
-  const Eigen::ArrayXd variance =
-      (squares.segment(method.first_level, size).array() -
-       sums.segment(method.first_level, size).array().square() / count) /
-      (count - 1);
+// Where the usual last level leaves fewer than two, the last level with two details is taken. If
+// that is level 2, level 1 comes in too.
+WaveletSlope with_levels(WaveletSlope method, const Pyramid& pyramid) {
+  if (method.last_level > 0) return method;
+  Index& last = method.last_level;
+  while (pyramid[last + 1].count >= kLeastDetails) ++last;
+  if (last > method.first_level) return method;
+  while (pyramid[last + 1].count >= 2) ++last;
+  if (last == 2 && method.first_level == 2) method.first_level = 1;
+  return method;
+}
+
+// The regression is weighted by the number of details.
+double wavelet_order(const std::vector<Recording>& trials, Index channel,
+                     const WaveletSlope& method) {
+  const Pyramid pyramid = haar_pyramid(trials, channel);
+  const auto [first, last] = with_levels(method, pyramid);
+  if (last <= first || pyramid[last].count < 2) throw Failure("levels", channel);
+  double peak = 0;
+  for (const Recording& trial : trials) peak = std::max(peak, trial.channels[channel].peak());
+  const double floor = kLeastDetailVariance * std::min(peak * peak, 1.0);
+
+  const Index size = last - first + 1;
+  Eigen::ArrayXd count(size), variance(size);
+  for (Index k = 0; k < size; ++k) {
+    count[k] = pyramid[first + k].count;
+    variance[k] = std::max(pyramid[first + k].squares / (count[k] - 1), floor);
+  }
+  if (!(variance > 0).all()) return 0;
   Eigen::ArrayXd level = Eigen::ArrayXd::LinSpaced(size, 0, static_cast<double>(size - 1));
   level -= (count * level).sum() / count.sum();
-  if (!(variance > 0).all()) return 0;
   return (count * level * variance.log()).sum() / (count * level.square()).sum() / std::log(4.0);
 }
 

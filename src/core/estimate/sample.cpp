@@ -23,6 +23,11 @@ bool needs_precision(const Estimate& fit) {
 
 }  // namespace
 
+bool has_gaps(const Recording& trial) {
+  return std::any_of(trial.channels.begin(), trial.channels.end(),
+                     [](const Column& column) { return column.has_gaps(); });
+}
+
 std::vector<Piece> Sample::pieces() const {
   std::vector<Piece> pieces;
   pieces.reserve(trials.size());
@@ -71,7 +76,7 @@ Estimate fit_pieces(Accumulator accumulator, const std::vector<Piece>& pieces,
   Solution solution = solver(
       {accumulator.moments, early, accumulator.basis->interpolant, accumulator.known_origin()});
   for (const Piece& piece : pieces) check_growth(*piece.recording, solution.sigma);
-  return {std::move(solution), std::move(accumulator), {}, {}};
+  return {std::move(solution), std::move(accumulator), {}, {}, {}};
 }
 
 Estimate fit_sample(const Sample& sample, const Settings& settings, Index memory,

@@ -9,6 +9,9 @@
 
 namespace fogs {
 
+// Does any channel have a missing value?
+bool has_gaps(const Recording& trial);
+
 // The data of a fit.
 struct Sample {
   const std::vector<Recording>& trials;

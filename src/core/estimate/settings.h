@@ -20,6 +20,7 @@ struct Bisection {
   Index memory;      // the last lag of the difference
   double tolerance;  // the length of interval at which the search stops
   bool free_lifted;  // then estimate all coefficients up to that lag
+  bool published;    // with the score, regression and predictions of published.h
 };
 
 // FO-WT.

@@ -17,7 +17,7 @@ Source rows_of(const Source& values, Index first, Index count) {
 // equations that the fit leaves out at the start.
 Eigen::Vector3d score(const Estimate& fit, const Source& values, const Source& inputs, Index train,
                       const FullMemory& full, Workers& workers) {
-  const Model& model = fit.model;
+  const Model& model = fit.predictor ? *fit.predictor : fit.model;
   const Recording window(values, inputs);
   const ConstMatrixView x = read(values);
   // Rows: errors, values, changes. Columns: training, test.
