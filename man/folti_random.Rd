@@ -9,7 +9,8 @@ folti_random(
   orders = c(0.1, 0.5),
   eigenvalues = c(-0.5, 0.5),
   stable = TRUE,
-  ...
+  ...,
+  symmetric = TRUE
 )
 }
 \arguments{
@@ -21,13 +22,18 @@ folti_random(
 stable?}
 
 \item{...}{Other arguments of \code{\link[=folti]{folti()}}, such as \code{sigma}.}
+
+\item{symmetric}{Flag: are the eigenvectors orthogonal, and uniformly so? Otherwise they are the
+columns of a standard normal matrix, drawn until its condition number is below 20. Such
+matrices become rare as they grow, so \code{n} may then be at most 30.}
 }
 \value{
 A model.
 }
 \description{
-The orders and the eigenvalues of \code{A} are uniform on their ranges, and \code{A} is symmetric with
-uniformly random eigenvectors. The draw obeys \code{\link[=set.seed]{set.seed()}}.
+The orders and the eigenvalues of \code{A} are uniform on their ranges, and its eigenvectors are
+random. The draw obeys \code{\link[=set.seed]{set.seed()}}. The paper's experiments have \code{stable = FALSE} and
+\code{symmetric = FALSE}.
 }
 \details{
 A positive eigenvalue makes a system with positive orders unstable, so the paper's literal draw
@@ -36,4 +42,5 @@ A positive eigenvalue makes a system with positive orders unstable, so the paper
 \examples{
 set.seed(1)
 folti_random(3)
+folti_random(2, stable = FALSE, symmetric = FALSE)
 }

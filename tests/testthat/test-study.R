@@ -9,6 +9,25 @@ test_that("random models have the orders and eigenvalues asked for", {
   expect_refused(folti_random(2, eigenvalues = c(0.1, 0.5)), "No stable system")
 })
 
+test_that("a nonsymmetric draw has real eigenvalues and well conditioned eigenvectors", {
+  set.seed(1)
+  for (n in c(1, 2, 20)) {
+    A <- folti_random(n, eigenvalues = c(0.1, 0.2), stable = FALSE, symmetric = FALSE)$A
+    expect_true(all(abs(eigen(A)$values - 0.15) < 0.05))
+    expect_identical(isSymmetric(A), n == 1)
+    expect_lt(norm(A, "2"), 20 * 0.2)
+  }
+  # The eigenvectors' cosine is at most (k^2 - 1) / (k^2 + 1), for the condition number k.
+  cosines <- replicate(300, {
+    abs(crossprod(eigen(folti_random(2, stable = FALSE, symmetric = FALSE)$A)$vectors)[1, 2])
+  })
+  expect_lt(max(cosines), 399 / 401)
+  expect_gt(max(cosines), 0.98)
+  stable <- replicate(20, folti_stability(folti_random(3, symmetric = FALSE))$stable)
+  expect_true(all(stable))
+  expect_refused(folti_random(31, symmetric = FALSE), "at most 30 channels, not 31")
+})
+
 test_that("a study measures each method's errors", {
   set.seed(2)
   guess <- function(x) folti(0.5, diag(0, 2))
