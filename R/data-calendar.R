@@ -1,117 +1,66 @@
-#' Place rows on an evenly spaced axis
-#'
-#' @param time Vector of at least one time, with none missing.
-#' @param arg String, the argument's name.
-#' @return A list: `positions`, each row's place on the axis; `time`, the axis itself, with its
-#'   holes interpolated; and `calendar`, for `next_times()`.
-#' @noRd
-place_rows <- function(time, arg) {
-  if (is_even(as.numeric(time))) {
-    calendar <- find_calendar(time[seq_len(min(length(time), 1000))])
-    return(list(positions = seq_along(time), time = time, calendar = calendar))
-  }
-  order <- time_order(time, arg)
-  time <- time[order]
-  calendar <- find_calendar(time)
-  jumps <- diff(calendar_ticks(time, calendar)) / calendar$step
-  hole <- jumps >= clear_hole(jumps, calendar)
-  if (calendar$unit == "plain" && is_uneven(jumps[!hole])) {
-    abort(
-      "time", "The time of `", arg, "` has very uneven steps, and the model needs even ones. ",
-      "Resample the data; to take the rows as they are, leave the time out, or rename a column ",
-      "that is no time."
-    )
-  }
-  jumps <- ifelse(hole, round(jumps), 1)
-  places <- cumsum(c(1, jumps))
-  size <- places[length(places)]
-  if (size > 10 * length(time) + 1000) {
-    abort(
-      "time", "The time of `", arg, "` jumps from ",
-      paste(format(time[which.max(jumps) + 0:1]), collapse = " to "), ", so most rows would be ",
-      "missing. Correct the time, or split the sessions into a list of trials."
-    )
-  }
-  if (size > length(time)) {
-    time <- like_time(stats::approx(places, as.numeric(time), seq_len(size))$y, time)
-  }
-  list(positions = as.integer(places[order(order)]), time = time, calendar = calendar)
-}
-
-#' Do times rise in steps so alike that nothing needs placing?
-#'
-#' @param value Double vector.
-#' @return A flag.
-#' @noRd
-is_even <- function(value) {
-  count <- length(value)
-  steps <- if (count > 1) value[2:count] - value[1:(count - 1)] else 1
-  max(steps) < 1.4 * min(steps)
-}
-
-#' The order of the rows in time
-#'
-#' A recorder's clock steps back a little now and then, while its rows stay in order.
-#'
-#' @param time,arg As in `place_rows()`.
-#' @return An integer vector.
-#' @noRd
-time_order <- function(time, arg) {
-  value <- as.numeric(time)
-  if (!is.unsorted(value, strictly = TRUE)) {
-    return(seq_along(value))
-  }
-  sorted <- diff(sort(value))
-  step <- stats::median(sorted)
-  jittery <- step > 0 && any(abs(sorted / step - round(sorted / step)) > 0.05)
-  if (jittery && !inherits(time, "Date")) {
-    for (rows in list(seq_along(value), rev(seq_along(value)))) {
-      back <- cummax(value[rows]) - value[rows]
-      if (mean(diff(value[rows]) <= 0) < 0.25 && max(back) < 100 * step) {
-        return(rows)
-      }
-    }
-  }
-  repeated <- anyDuplicated(value)
-  if (repeated > 0) {
-    abort(
-      "time", "`", arg, "` has the time ", format(time[repeated]), " more than once, in rows ",
-      match(value[repeated], value), " and ", repeated, ". If series are stacked, spread them ",
-      "into columns with reshape(), or make a list of trials with split(). If rows are doubled, ",
-      "drop the copies; if the clock is only coarse, leave its column out."
-    )
-  }
-  order(value)
-}
+days_per_month <- 365.25 / 12
 
 #' How a time index counts
 #'
 #' @param time Vector of times in order.
+#' @param index,arg As in `place_rows()`.
 #' @return A list of `unit` (`"month"`, `"day"` or `"plain"`), the usual `step` in it, and for days
 #'   the `open` days of the week, counted from Thursday as 0.
 #' @noRd
-find_calendar <- function(time) {
-  calendar <- list(unit = "plain", step = 1, open = 0:6)
-  usual_step <- function() {
-    steps <- diff(calendar_ticks(time, calendar))
-    steps <- sort(steps[steps > 0])
-    c(steps[ceiling(length(steps) / 2)], 1)[1]
+find_calendar <- function(time, index, arg) {
+  if (!is.null(index$step)) {
+    return(given_calendar(time, index, arg))
   }
-  days <- usual_step() / if (inherits(time, "POSIXct")) 86400 else 1
-  if (inherits(time, c("Date", "POSIXct")) && days > 0.95) {
-    months <- days / 30.44
-    if (months > 0.9 && abs(months - round(months)) < 0.1) {
-      calendar$unit <- "month"
-    } else if (abs(days - round(days)) < 0.05) {
-      calendar$unit <- "day"
-      day <- calendar_ticks(time, calendar)
-      counts <- tabulate(day %% 7 + 1, 7)
-      open <- which(counts > max(counts) / 20) - 1
-      if (days < 1.5 && length(open) >= 4 && diff(range(day)) >= 7) calendar$open <- open
-    }
+  calendar <- new_calendar("plain", usual_step(diff(as.numeric(time))))
+  days <- calendar$step * (index$seconds %||% 0) / 86400
+  if (!inherits(time, c("Date", "POSIXct")) || days < 0.5 || !are_whole(days)) {
+    return(calendar)
   }
-  calendar$step <- usual_step()
-  calendar
+  day <- unique(calendar_ticks(time, new_calendar("day")))
+  parts <- as.POSIXlt(.Date(day))
+  month <- 12 * parts$year + parts$mon
+  # Monthly dates keep their place in the month, within ten days, and no fixed number of days apart.
+  if (days > 27 && diff(range(day - days_per_month * month)) <= 10 &&
+    (all(parts$mday == parts$mday[1]) || any(diff(day) %% round(days) != 0))) {
+    return(new_calendar("month", usual_step(diff(month))))
+  }
+  # Up to three days of the week are closed, if they were passed over and next to never occur.
+  counts <- tabulate(day %% 7 + 1, 7)
+  passed <- (0:6 - day[1]) %% 7 <= diff(range(day))
+  open <- which(counts > max(counts) / 20 | !passed) - 1
+  new_calendar("day", round(days), if (round(days) == 1 && length(open) >= 4) open else 0:6)
+}
+
+#' A calendar
+#'
+#' @param unit,step,open As in the result of `find_calendar()`.
+#' @return A list of them.
+#' @noRd
+new_calendar <- function(unit, step = 1, open = 0:6) list(unit = unit, step = step, open = open)
+
+#' The calendar of the user's step
+#'
+#' @param time,index,arg As in `find_calendar()`.
+#' @return As `find_calendar()`.
+#' @noRd
+given_calendar <- function(time, index, arg) {
+  step <- index$step
+  dated <- inherits(time, c("Date", "POSIXct"))
+  if (dated && step$unit == "month") {
+    return(new_calendar("month", step$size))
+  }
+  if (dated && step$unit == "weekday") {
+    return(new_calendar("day", 1, c(0, 1, 4, 5, 6)))
+  }
+  size <- if (step$unit == "own") step$size else step_seconds(step) / index$seconds
+  if (length(size) == 0) {
+    abort(
+      "argument", "The time of `", arg, "` has no known unit. Give `step` as a plain number in ",
+      "the time's own unit."
+    )
+  }
+  days <- if (dated) size * index$seconds / 86400
+  if (dated && days %% 1 == 0) new_calendar("day", days) else new_calendar("plain", size)
 }
 
 #' Times in their calendar's unit
@@ -130,30 +79,6 @@ calendar_ticks <- function(time, calendar) {
   }
   day <- floor(as.numeric(if (inherits(time, "Date")) time else as.Date(as.POSIXlt(time))))
   length(calendar$open) * (day %/% 7) + cumsum(0:6 %in% calendar$open)[day %% 7 + 1] - 1
-}
-
-#' The least jump that is a hole, not jitter or a holiday
-#'
-#' @param jumps Double vector, the steps between rows over the usual step.
-#' @param calendar A result of `find_calendar()`.
-#' @return A number.
-#' @noRd
-clear_hole <- function(jumps, calendar) {
-  if (length(calendar$open) < 7) {
-    return(length(calendar$open) + 1)
-  }
-  jitter <- max(0, 1 - jumps)
-  if (jitter < 0.4) 1.5 + jitter / 2 else 3 * (stats::quantile(jumps, 0.9, names = FALSE) + jitter)
-}
-
-#' Are many steps unusual, in a way that adds up? Jitter does not.
-#'
-#' @param jumps As in `clear_hole()`.
-#' @return A flag.
-#' @noRd
-is_uneven <- function(jumps) {
-  drift <- cumsum(jumps / mean(jumps) - 1)
-  length(jumps) > 20 && mean(abs(jumps - 1) > 0.5) > 0.4 && diff(range(drift)) > 8
 }
 
 #' The times that follow the last one
@@ -200,28 +125,4 @@ next_times <- function(last, calendar, count) {
 like_time <- function(value, time) {
   attributes(value) <- attributes(time)[setdiff(names(attributes(time)), "names")]
   value
-}
-
-#' Refuse a series that is sampled at another rate than one it must match
-#'
-#' @param series,other Results of `as_series()`; `other` may be `NULL`.
-#' @param arg String that names `series`.
-#' @noRd
-check_same_step <- function(series, other, arg) {
-  step <- function(series) {
-    calendar <- series$frame$calendar
-    tsp <- series$frame$attributes$tsp
-    if (!is.null(tsp)) {
-      c(ts = 1 / tsp[3])
-    } else if (length(series$time) > 20) {
-      stats::setNames(calendar$step, paste(class(series$time)[1], calendar$unit))
-    }
-  }
-  steps <- c(step(series), step(other))
-  if (length(steps) == 2 && anyDuplicated(names(steps)) && abs(log(steps[1] / steps[2])) > 0.35) {
-    abort(
-      "time", "`", arg, "` has a time step of ", format_value(steps[1]), ", but the other data ",
-      format_value(steps[2]), ". A model holds for one step: resample them alike."
-    )
-  }
 }

@@ -52,7 +52,7 @@ check_inputs <- function(xreg, model, rows, arg) {
   check_input_presence(xreg, model, arg)
   if (!is.null(xreg)) {
     if (is_bare_vector(xreg) && rows[1] == 1) xreg <- t(xreg)
-    check_rows(as_table(xreg, arg, colnames(model$B), TRUE)$values, arg, rows, ncol(model$B))
+    check_rows(as_table(xreg, arg, colnames(model$B), NULL, TRUE)$values, arg, rows, ncol(model$B))
   }
 }
 
@@ -72,7 +72,7 @@ as_trial_inputs <- function(xreg, trials, arg, names = NULL, width = NULL) {
   parts <- inputs_by_trial(xreg, length(trials), arg)
   inputs <- vector("list", length(parts))
   for (k in seq_along(parts)) {
-    table <- as_table(parts[[k]], arg, names, inputs = TRUE)
+    table <- as_table(parts[[k]], arg, names, shared_timing(parts[[k]], trials[[k]], names), TRUE)
     names <- names %||% table$names
     width <- width %||% ncol(table$values)
     check_alignment(table, trials[[k]], arg, width)
@@ -80,6 +80,23 @@ as_trial_inputs <- function(xreg, trials, arg, names = NULL, width = NULL) {
     if (!identical(colnames(inputs[[k]]), names)) colnames(inputs[[k]]) <- names
   }
   inputs
+}
+
+#' The time column that inputs share with their series
+#'
+#' A numeric column of inputs is their time only if the series has its time under that name, the
+#' name says time, and there are other inputs.
+#'
+#' @param inputs The user's table.
+#' @param series A result of `as_series()`.
+#' @param names Character vector of the inputs to take, or `NULL`.
+#' @return As `check_timing()`.
+#' @noRd
+shared_timing <- function(inputs, series, names) {
+  time <- series$frame$index$columns
+  shared <- length(time) == 1 && time %in% setdiff(colnames(inputs), names) && NCOL(inputs) > 1 &&
+    !inherits(inputs, c("ts", "zoo")) && grepl(column_names[["time"]], plain_names(time))
+  if (shared) list(time = time) else if (isFALSE(series$frame$timing$time)) list(time = FALSE)
 }
 
 #' Refuse inputs that do not line up with their series

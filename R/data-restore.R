@@ -50,7 +50,7 @@ future_series <- function(values, series, time) {
     frequency <- frame$attributes$tsp[3]
     return(stats::ts(values, start = time[1], frequency = frequency, names = series$names))
   }
-  if (frame$kind %in% c("zoo", "xts")) {
+  if (frame$kind == "zoo" || (frame$kind == "xts" && is.object(time))) {
     need_package(frame$kind, "A forecast of this series")
     return(if (frame$kind == "xts") xts::xts(values, time) else zoo::zoo(values, time))
   }
@@ -113,4 +113,24 @@ row_label <- function(series, row) {
   paste0("row ", format_count(given), if (is.object(series$time)) {
     paste0(" (", format(series$time[row]), ")")
   })
+}
+
+#' The user's data, as it was given
+#'
+#' @param trials A result of `as_trials()`.
+#' @return A series, or a list or array of them.
+#' @noRd
+given_trials <- function(trials) {
+  restore_trials(lapply(trials, function(series) unclass(series$values)), trials)
+}
+
+#' The user's inputs, in the rows that they were given in
+#'
+#' @param inputs,trials Results of `as_trial_inputs()` and `as_trials()`.
+#' @return A list of matrices, or `NULL`.
+#' @noRd
+given_inputs <- function(inputs, trials) {
+  if (!is.null(inputs)) {
+    Map(function(u, series) u[series$frame$rows %||% TRUE, , drop = FALSE], inputs, trials)
+  }
 }

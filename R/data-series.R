@@ -4,18 +4,39 @@
 #' tibble, or a `ts`, `zoo` or `xts` object. Time runs down the rows, and each column is a channel.
 #' Results with a value for each row return in the same class, row order and index.
 #'
-#' @section Time:
-#' A column is the time, and never a channel, if it is
-#' * of class `Date`, `POSIXt`, `difftime`, `yearmon` or `yearqtr`;
-#' * ISO text such as `2024-03-01`, `2024-03` or `2024-03-01T12:00:00Z`, which row names may be too;
-#' * numeric and named `time`, `timestamp`, `date` or the like, perhaps with a unit as in `time_s`;
-#' * a calendar's `year`, `quarter`, `month`, `day`, `hour` or `minute`, unless it is in `xreg`; or
-#' * an even count named `t`, `index`, `sample`, `step` or the like, or the `X` of [write.csv()].
+#' @section The time column:
+#' Name it with `time` in [fogs_fit()], or give `time = FALSE` to take the rows as they are and
+#' every numeric column as a channel. Otherwise these are read as the time:
 #'
-#' Rows are put in time order, but a recorder's rows keep their order where its clock only jitters.
-#' A clear hole counts as missing rows. Days of the week that never occur are no holes, and in
-#' such a business calendar neither are holidays shorter than a week. A repeated time is an error,
-#' and so are steps that are mostly uneven. A fit's `print` names the columns that it took as time.
+#' | Column | Examples |
+#' |---|---|
+#' | A class of times | `Date`, `POSIXt`, `difftime`, `yearmon`, `yearqtr` |
+#' | ISO text, also in row names | `2024-03`, `2024-03-01T12:00:00Z`, `23:59:58` |
+#' | Numbers with a time's name | `time`, `timestamp`, `date`, `time_ms` |
+#' | Such numbers that pack a date | `202403`, `20240301`, `202403011230` |
+#' | `year` with its parts | `quarter`, `month`, `day`, ISO `week`, `doy` |
+#' | A date with a time of day | A clock, or `hour`, `minute`, `second` |
+#' | Failing those, a counter | `t`, `sample`, `step`, `frame` |
+#'
+#' Several of them must place the rows alike, or you are asked to choose. They are never channels.
+#'
+#' Nor are row numbers and labels, such as `id`, `index`, `trial`, `subject` or the `X` of
+#' [write.csv()]. One that is constant or counts the rows is set aside. One that skips or marks
+#' trials is refused, and so is a column of another name that counts like a clock or a trial number.
+#'
+#' Every numeric column of `xreg` is an input, but for a copy of the data's own `time` or `date`.
+#' Times in `xreg` must be those of the data. A fit's `print` names the columns that it set aside.
+#'
+#' @section Steps and holes:
+#' The model needs even steps. Give `step`, or the usual one is taken: some months, some days or a
+#' plain number. A clear hole counts as missing rows. These are no holes:
+#' * a clock's jitter, or its rounding to a decimal fraction of a second;
+#' * midnight on a clock without a date, and a change to or from daylight saving;
+#' * days of the week that never occur and, in such a calendar, holidays shorter than a week.
+#'   `step = "day"` makes them missing rows.
+#'
+#' Rows may run backwards. They are sorted if you name the column, or if it has a time's name and
+#' lies on a grid. A repeated time is an error, and so are very uneven steps.
 #'
 #' @section Missing values:
 #' Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
@@ -27,15 +48,23 @@
 #' channels are matched by name where they have names, and they need the same sampling rate.
 #' They may have their own offsets: leave those in, and [fogs_fit()] estimates them.
 #'
-#' @section Very wide data:
-#' A table with more than three times as many columns as rows is taken to have time across, and
-#' refused, unless its columns have names that are not just numbered.
+#' @section Time on another axis:
+#' EEGLAB's arrays are channel by time by trial, and need `aperm(x, c(2, 1, 3))`. MNE's are trial by
+#' channel by time, and need `aperm(x, c(3, 2, 1))`. So an array is refused if it has more unnamed
+#' channels than rows, if it is far smoother along another axis, or if a longer axis may be the time
+#' because the first shows no dependence. A table of unnamed channels is refused if it has three
+#' times as many as rows, or more than rows and is smoother across. `time = FALSE` takes either as
+#' it is.
 #'
 #' @name fogs_data
 #' @examples
 #' days <- as.Date("2024-01-01") + 0:97
 #' lake <- data.frame(date = format(days), level = as.vector(LakeHuron))[-(40:42), ]
 #' predict(fogs_fit(lake), n.ahead = 3)$pred
+#'
+#' # With two columns of dates, say which is the time
+#' lake$checked <- rev(lake$date)
+#' fogs_fit(lake, time = "date")
 NULL
 
 #' The one entry for all data
@@ -44,19 +73,22 @@ NULL
 #' @param arg String, the argument's name.
 #' @param names Character vector of the channels to take, or `NULL`.
 #' @param n Whole number of channels that it must have, or `NULL`.
+#' @param timing A result of `check_timing()`.
+#' @param fitting Flag: will the channels be fitted? Then one that counts like a clock is refused.
 #' @return A list of results of `as_series()`. For several trials, the attribute `holder` has the
 #'   attributes of their list or array.
 #' @noRd
-as_trials <- function(x, arg = "x", names = NULL, n = NULL) {
+as_trials <- function(x, arg = "x", names = NULL, n = NULL, timing = NULL, fitting = is.null(n)) {
+  if (fitting) check_array_layout(x, arg, timing)
   parts <- split_trials(x, arg)
   if (is.null(parts)) {
-    return(list(as_series(x, arg, names, n)))
+    return(list(as_series(x, arg, names, n, timing, fitting)))
   }
   trials <- vector("list", length(parts))
   selected <- !is.null(names)
   for (k in seq_along(parts)) {
     part <- paste0(arg, "[[", k, "]]")
-    trials[[k]] <- as_series(parts[[k]], part, names, n)
+    trials[[k]] <- as_series(parts[[k]], part, names, n, timing, fitting && k == 1)
     if (k > 1 && !selected) check_same_channels(trials[[k]], parts[[k]], part)
     check_same_step(trials[[k]], trials[[1]], part)
     names <- names %||% trials[[1]]$names
@@ -107,13 +139,14 @@ split_trials <- function(x, arg) {
 #' One series on an evenly spaced axis
 #'
 #' @param x The user's series.
-#' @param arg,names,n As in `as_trials()`.
+#' @param arg,names,n,timing,fitting As in `as_trials()`.
 #' @return As `as_table()`, with `time` for the rows of `values`. `frame` also has the `calendar`,
 #'   and `rows`: where each of the user's rows went, or `NULL` if they all stayed.
 #' @noRd
-as_series <- function(x, arg = "x", names = NULL, n = NULL) {
-  series <- as_table(x, arg, names)
+as_series <- function(x, arg = "x", names = NULL, n = NULL, timing = NULL, fitting = is.null(n)) {
+  series <- as_table(x, arg, names, timing)
   check_width(series, arg, n)
+  if (fitting && is.null(names)) check_no_labels(series, arg)
   values <- series$values
   rows <- nrow(values)
   ends <- .subset(values, c(1, rows), seq_len(ncol(values)), drop = FALSE)
@@ -125,7 +158,7 @@ as_series <- function(x, arg = "x", names = NULL, n = NULL) {
   positions <- seq_len(rows)
   if (!is.null(series$time)) {
     timed <- check_times(series$time, filled, arg)
-    axis <- place_rows(if (all(timed)) series$time else series$time[timed], arg)
+    axis <- place_rows(if (all(timed)) series$time else series$time[timed], series$frame$index, arg)
     series$time <- axis$time
     series$frame$calendar <- axis$calendar
     if (!anyNA(ends) && length(axis$time) == rows && all(timed) && !is.unsorted(axis$positions)) {
@@ -142,29 +175,6 @@ as_series <- function(x, arg = "x", names = NULL, n = NULL) {
   }
   series["time"] <- list(series$time[span[1]:span[2]])
   series
-}
-
-#' Refuse a table of the wrong width
-#'
-#' @param table A result of `as_table()`.
-#' @param arg,n As in `as_trials()`.
-#' @noRd
-check_width <- function(table, arg, n) {
-  shape <- dim(table$values)
-  if (!is.null(n) && shape[2] != n) {
-    abort(
-      "shape", "`", arg, "` has ", shape[2], " channel(s), where ", n, " are needed. Give a ",
-      "column for each, with time in rows."
-    )
-  }
-  numbered <- function() all(grepl("^[VX]?[-0-9._]+$", table$names, useBytes = TRUE))
-  if (is.null(n) && shape[2] > max(3 * shape[1], 10) && is.null(table$time) && numbered()) {
-    abort(
-      "shape", "`", arg, "` has ", shape[1], " rows and ", format_count(shape[2]), " columns, so ",
-      "time seems to run across. Transpose it with t(), or an array with aperm(). If the columns ",
-      "are channels, name them."
-    )
-  }
 }
 
 #' Which rows have a time? All that have values must.
@@ -195,6 +205,8 @@ move_rows <- function(values, positions) {
   if (is.null(positions)) {
     return(values)
   }
-  from <- match(seq_len(max(0, positions, na.rm = TRUE)), positions)
+  size <- max(0, positions, na.rm = TRUE)
+  check_limit(size * as.double(ncol(values)), "values", "values", "Split the data at its holes.")
+  from <- match(seq_len(size), positions)
   .subset(values, from, seq_len(ncol(values)), drop = FALSE)
 }

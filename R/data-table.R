@@ -3,16 +3,20 @@
 #' @param x The user's vector, matrix, data frame, `ts`, `zoo` or `xts`.
 #' @param arg String, the argument's name.
 #' @param names Character vector of the channels to take, or `NULL` for all.
-#' @param inputs Flag: are these inputs, whose columns may be logical, or hours and days?
+#' @param timing A result of `check_timing()`.
+#' @param inputs Flag: are these inputs? Their logical and numeric columns are all inputs, but for
+#'   those in `timing$time`.
 #' @return A list of `values` (a double matrix, the user's own where possible), `names`, `time` (a
 #'   value for each row, or `NULL`) and `frame`: the table's `kind` and `attributes`, the positions
-#'   `columns` of the channels, and the other columns as `carried`.
+#'   `columns` of the channels, the other columns as `carried`, the `timing`, and the time's `index`
+#'   from `table_time()`.
 #' @noRd
-as_table <- function(x, arg, names = NULL, inputs = FALSE) {
+as_table <- function(x, arg, names = NULL, timing = NULL, inputs = FALSE) {
   kind <- table_kind(x, arg, inputs)
   if (kind == "frame") x <- flatten_columns(x)
   labels <- column_labels(x)
-  times <- if (!is.null(labels)) time_columns(x, labels, names, arg, inputs)
+  check_time_columns(timing$time, labels, kind, arg)
+  times <- if (!is.null(labels)) time_columns(x, labels, names, timing$time, inputs, arg)
   carried <- as.integer(base::names(times))
   if (kind == "frame") {
     carried <- union(carried, which(vapply(x, is_blank, NA) & !labels %in% names))
@@ -24,17 +28,37 @@ as_table <- function(x, arg, names = NULL, inputs = FALSE) {
     abort("data", "`", arg, "` has no column to fit besides its time. Give numeric columns.")
   }
   if (length(columns) + length(carried) < NCOL(x)) {
-    return(as_table(x[, sort(c(columns, carried)), drop = FALSE], arg, names, inputs))
+    return(as_table(x[, sort(c(columns, carried)), drop = FALSE], arg, names, timing, inputs))
   }
   frame <- list(
     kind = kind, attributes = attributes(x), columns = columns,
     carried = lapply(stats::setNames(nm = carried), column_of, x = x)
   )
   if (kind == "frame") frame$attributes$row.names <- .row_names_info(x, 0L)
-  list(
-    values = channel_values(x, columns, labels, arg, inputs), names = labels[columns],
-    time = table_time(x, kind, times, labels, arg), frame = frame
-  )
+  values <- channel_values(x, columns, labels, arg, inputs)
+  timed <- table_time(x, kind, times, labels, timing, arg)
+  frame$timing <- timing
+  frame$index <- timed$index
+  check_ts_step(frame, arg)
+  list(values = values, names = labels[columns], time = timed$time, frame = frame)
+}
+
+#' Refuse a `time` that names no column, or one beside the object's own index
+#'
+#' @param time The user's checked `time`.
+#' @param labels,kind Results of `column_labels()` and `table_kind()`.
+#' @param arg String, the argument's name.
+#' @noRd
+check_time_columns <- function(time, labels, kind, arg) {
+  if (is.character(time) && !kind %in% c("frame", "plain")) {
+    abort("time", "`", arg, "` has an index of its own. Leave out `time`, or give a data frame.")
+  }
+  if (is.character(time) && !all(time %in% labels)) {
+    abort(
+      "time", "`time` names ", enumerate(setdiff(time, labels)), ", but `", arg, "` has ",
+      if (is.null(labels)) "no column names" else enumerate(labels, 30), ". Correct the name."
+    )
+  }
 }
 
 #' The kind of a table
@@ -192,7 +216,7 @@ refuse_column <- function(column, label, arg) {
       "reshape(), or make a list of trials with split(). For an input, use model.matrix()."
     )
   }
-  abort("column", subject, "is text: row ", row, " has ", enumerate(text[row]), ". ", remedy)
+  abort("column", subject, "is text: row ", row, " has ", enumerate(column[row]), ". ", remedy)
 }
 
 #' Trimmed ASCII text, with blanks missing

@@ -1,17 +1,22 @@
-# Names that always mean time, perhaps with a unit, and names that do if the column is a counter.
-time_names <- paste0(
-  "^(x_+)?((unix|epoch|elapsed|sample)_?)?(times?|time_?stamps?|dates?|date_?time|elapsed)",
-  "(_*(in_)?(s|secs?|seconds|ms|msec|us|ns|min|minutes|h|hours|days|utc))?_*$"
+# What a numeric column's name, from `plain_names()`, says that it may be. The first role that its
+# values bear out is taken.
+column_names <- c(
+  time = paste0(
+    "^(x_+)?((unix|epoch|elapsed|sample)_?)?(times?|time_?stamps?|dates?|date_?time|elapsed)",
+    "(_*(in_)?(s|secs?|seconds|ms|msec|us|ns|min|minutes|h|hours|days|utc))?_*$"
+  ),
+  part = paste0(
+    "^(year|yr|quarter|qtr|month|mon|week|day|doy|yday|day_?of_?year|hour|hr|minute|min|secs?|",
+    "seconds?)$"
+  ),
+  counter = "^(t|t_+m?s_*|sample|step|frame|epoch|year|week|day|hour|minute|secs?|seconds?|ms)$",
+  row = "^(x|x_+1|_+1|index|row|unnamed_+0)$",
+  label = paste0(
+    "^(.*_)?id$|^(row|obs|trial|epoch|run|block|session|segment|subj|subject|participant|patient|",
+    "group|condition|rep|replicate)_?(id|no|nr|num|number|index)?_*$"
+  )
 )
-counter_names <- "^(t|t_+m?s_*|x|x_+1|_+1|index|sample|step|frame|row|epoch|week|secs?|seconds|ms)$"
-calendar_parts <- list(
-  year = c(1, 9999), quarter = c(1, 4), month = c(1, 12), day = c(0, 1e5), hour = c(0, 1e6),
-  minute = c(0, 1e8)
-)
-any_time_name <- paste(
-  time_names, counter_names, paste0("^", names(calendar_parts), "$", collapse = "|"),
-  sep = "|"
-)
+any_column_name <- paste(column_names, collapse = "|")
 
 #' Names in lower case, with underscores for all but letters and digits
 #'
@@ -22,203 +27,237 @@ plain_names <- function(labels) {
   tolower(gsub("[^A-Za-z0-9]", "_", labels, perl = TRUE, useBytes = TRUE))
 }
 
-#' Find and read the columns that tell the time
+#' Find the columns that are no channels, and read those that may tell the time
 #'
 #' @param x A matrix or data frame.
 #' @param labels Character vector of its columns' names.
 #' @param channels Character vector of names that are known to be channels, or `NULL`.
+#' @param time The user's checked `time`.
+#' @param inputs Flag: are these inputs? Then no numeric column is guessed to be anything else.
 #' @param arg String, the argument's name.
-#' @param inputs Flag: are these inputs? Then an hour or a day is one of them.
-#' @return A list of times, named by the positions of their columns.
+#' @return A list named by the columns' positions. Each element has a `role`, which is a name of
+#'   `column_names`, and the column's `values`.
 #' @noRd
-time_columns <- function(x, labels, channels, arg, inputs) {
+time_columns <- function(x, labels, channels, time, inputs, arg) {
   plain <- plain_names(labels)
-  suspect <- grepl(any_time_name, plain, perl = TRUE) & !(inputs & plain %in% names(calendar_parts))
+  guess <- !inputs && !isFALSE(time)
+  named <- if (is.character(time)) time
+  suspect <- labels %in% named | (guess & grepl(any_column_name, plain, perl = TRUE))
   if (is.data.frame(x)) {
     suspect <- suspect | vapply(x, function(column) is.object(column) || is.character(column), NA)
   }
-  times <- list()
+  found <- list()
   for (j in which(suspect & !labels %in% channels)) {
     column <- column_of(x, j)
-    time <- if (is.character(column) || is.factor(column)) {
-      text_time(column, paste("column", enumerate(labels[j])), arg)
-    } else if (inherits(column, "POSIXt")) {
-      as.POSIXct(column)
-    } else if (inherits(column, c("Date", "difftime", "yearmon", "yearqtr"))) {
-      column
-    } else if (is.numeric(column) && (ncol(x) > 1 || grepl(time_names, plain[j]))) {
-      numeric_time(as.double(column), plain[j], !is.null(channels))
+    given <- labels[j] %in% named
+    values <- read_time(column, plain[j], paste("column", enumerate(labels[j])), arg)
+    if (given && is.null(values)) refuse_column(column, labels[j], arg)
+    role <- if (given || (is.object(values) && !is.numeric(column))) {
+      if (is.numeric(values) && length(time) > 1) "part" else "time"
+    } else if (!is.null(values) && guess) {
+      numeric_role(values, plain[j], plain, !is.null(channels), is.character(time))
     }
-    times[[as.character(j)]] <- time
+    if (identical(role, "label") && is.null(c(time, channels))) check_label(values, labels[j], arg)
+    if (!is.null(role)) found[[as.character(j)]] <- list(role = role, values = values)
   }
-  times
+  found
 }
 
-#' Read a numeric column as time, if its name and values say so
+#' What a numeric column is, by its name and its values
 #'
-#' @param column Double vector.
-#' @param name String, from `plain_names()`.
+#' @param values A result of `read_time()`.
+#' @param name,names Its name and those of all columns, from `plain_names()`.
 #' @param spare Flag: is it known to be no channel? Then a row or two may count too.
-#' @return A vector of times, or `NULL`.
+#' @param named Flag: did the user name another column as the time?
+#' @return A name of `column_names`, or `NULL` for a channel.
 #' @noRd
-numeric_time <- function(column, name, spare) {
-  if (grepl(time_names, name)) {
-    return((if (grepl("date", name)) numeric_date(column)) %||% column)
+numeric_role <- function(values, name, names, spare, named) {
+  says <- vapply(column_names, grepl, NA, name, perl = TRUE)
+  if (is.object(values) || (says[["time"]] && !named)) {
+    return("time")
   }
-  given <- column[!is.na(column)]
-  bounds <- calendar_parts[[name]]
-  counts <- if (length(given) < 3) {
-    spare || !is.null(bounds)
-  } else if (is.null(bounds)) {
-    # A column "x" is often a coordinate; as a counter it is what write.csv() adds.
-    counts_evenly(given) && (name != "x" || min(abs(diff(given))) == 1)
-  } else {
-    counts_evenly(given) || is_calendar_part(given, bounds)
-  }
-  if (counts && grepl(any_time_name, name)) column
+  values <- values[is.finite(values)]
+  short <- length(values) < 3
+  counts <- if (short) spare else counts_evenly(values) || counts_evenly(sort(values))
+  rises <- !short && !is.unsorted(values, strictly = TRUE)
+  is <- says & c(
+    time = counts || !is.unsorted(values),
+    part = says[["part"]] && is_calendar_part(values, name, names, spare),
+    counter = counts || rises,
+    # A column "x" is often a coordinate; as a row number it is what write.csv() adds.
+    row = counts && (short || name != "x" || usual_step(diff(sort(values))) == 1),
+    label = all(values == round(values))
+  )
+  if (any(is) && length(names) > 1) names(is)[is][1]
 }
 
-#' Do numbers rise or fall in equal steps, but for a few holes?
+#' Do most steps between numbers equal the usual one?
 #'
 #' @param values Double vector.
+#' @param tolerance Number, the share by which equal steps may differ.
 #' @return A flag.
 #' @noRd
-counts_evenly <- function(values) {
-  steps <- diff(values) / stats::median(diff(values))
-  isTRUE(all(steps > 0) && mean(abs(steps - 1) < 0.1) > 0.9)
+counts_evenly <- function(values, tolerance = 0.1) {
+  steps <- diff(values)
+  isTRUE(mean(abs(steps / stats::median(steps) - 1) < tolerance) > 2 / 3)
 }
 
 #' Do numbers behave as the years, months or hours of a calendar?
 #'
 #' @param values Double vector.
-#' @param bounds Two numbers.
-#' @return A flag: they are whole, and mostly stand or take one usual step; or look like years.
+#' @param name,names,spare As in `numeric_role()`.
+#' @return A flag: they are whole, and look like years, stand beside years, or mostly stand still or
+#'   take one step. "min" and "sec" count only beside hours.
 #' @noRd
-is_calendar_part <- function(values, bounds) {
+is_calendar_part <- function(values, name, names, spare) {
+  part <- part_names(name)
+  others <- part_names(names)
+  if (part == "second" || name == "min") {
+    return("hour" %in% others && all(values >= 0 & values < 61))
+  }
   steps <- diff(values)
-  usual <- mean(steps == 0 | steps == stats::median(steps))
-  all(values %% 1 == 0 & values >= bounds[1] & values <= bounds[2]) &&
-    (usual > 0.5 || all(values > 1500 & values < 2500) || setequal(
-      values, bounds[1]:min(bounds[2], 99)
-    ))
-}
-
-#' Read numbers such as 20240301 or 202403 as dates
-#'
-#' @param column Double vector.
-#' @return A `Date` vector, or `NULL` unless all the numbers are such.
-#' @noRd
-numeric_date <- function(column) {
-  known <- !is.na(column)
-  if (all(column[known] >= 1e5 & column[known] < 3e7 & column[known] %% 1 == 0)) {
-    dates <- as.Date(substr(sprintf("%.0f01", column), 1, 8), "%Y%m%d")
-    if (!anyNA(dates[known])) dates
-  }
-}
-
-#' Read ISO dates, date-times and clock times
-#'
-#' @param column Character vector or factor.
-#' @param where,arg Strings that name it and the argument, for a message.
-#' @return A `Date`, `POSIXct` or `difftime` vector, or `NULL` unless most of the text is such.
-#' @noRd
-text_time <- function(column, where, arg) {
-  clock <- "([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.][0-9]+)?))?"
-  pattern <- paste0(
-    "^(?:([0-9]{4})[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?(?:[T ]+|$))?(?:", clock,
-    " ?(?:Z|UTC|GMT|([-+])([0-9]{2}):?([0-9]{2})?)?)?$"
-  )
-  text <- as_text(column)
-  found <- regexpr(pattern, text, perl = TRUE)
-  matched <- !is.na(text) & found > 0
-  if (sum(matched) <= sum(!is.na(text)) / 2) {
-    return(NULL)
-  }
-  part <- function(k) {
-    start <- attr(found, "capture.start")[, k]
-    substring(text, start, start + attr(found, "capture.length")[, k] - 1)
-  }
-  number <- function(k, absent = 0) replace(as.numeric(part(k)), !nzchar(part(k)), absent)
-  seconds <- 3600 * number(4) + 60 * number(5) + number(6) -
-    ifelse(part(7) == "-", -1, 1) * (3600 * number(8) + 60 * number(9))
-  date <- calendar_date(number(1, NA), number(2, NA), number(3, 1))
-  time <- if (!any(nzchar(part(1))[matched])) {
-    as.difftime(replace(seconds, !matched, NA), units = "secs")
-  } else if (any(nzchar(part(4))[matched])) {
-    .POSIXct(86400 * as.numeric(date) + seconds, "UTC")
-  } else {
-    date
-  }
-  bad <- which(is.na(time) & !is.na(text))
-  if (length(bad) > 0) {
-    abort(
-      "time", "Row ", bad[1], " of `", arg, "` has ", enumerate(text[bad[1]]), " in ", where,
-      ", which is not a time like the others. Correct it, or drop the row; for title rows, read ",
-      "the file with `skip`."
-    )
-  }
-  time
-}
-
-#' Dates from their parts
-#'
-#' @param year,month,day Numeric vectors.
-#' @return A `Date` vector, missing where there is no such date.
-#' @noRd
-calendar_date <- function(year, month, day) {
-  key <- year * 1e4 + month * 100 + day
-  distinct <- unique(key)
-  as.Date(sprintf("%08.0f", distinct), "%Y%m%d")[match(key, distinct)]
+  dated <- if (part == "year") all(values > 1500 & values < 2500) else "year" %in% others
+  all(values == round(values) & values >= 0) &&
+    (spare || dated || length(steps) < 2 || mean(steps == 0 | steps == stats::median(steps)) > 0.5)
 }
 
 #' A table's time index
 #'
 #' @param x A table.
 #' @param kind,labels Its results from `table_kind()` and `column_labels()`.
-#' @param times Its result from `time_columns()`.
+#' @param found Its result from `time_columns()`.
+#' @param timing A result of `check_timing()`.
 #' @param arg String, the argument's name.
-#' @return A vector with a time for each row, or `NULL`. A `ts` needs none.
+#' @return `NULL`, or a list of the `time` of each row and its `index`: the names of its `columns`,
+#'   the `seconds` in its unit if known, the user's `step`, and the `trust` in it. That is `"given"`
+#'   by the user, `"named"` like a time, `"guessed"` from its class, or a mere `"row"` number.
 #' @noRd
-table_time <- function(x, kind, times, labels, arg) {
-  if (kind %in% c("zoo", "xts")) {
-    time <- zoo::index(x)
-    return(if (is.numeric(unclass(time)) && !is.factor(time)) time)
-  }
-  if (kind == "ts") {
+table_time <- function(x, kind, found, labels, timing, arg) {
+  if (kind == "ts" || isFALSE(timing$time)) {
     return(NULL)
   }
-  if (length(times) > 0) {
-    return(joint_time(stats::setNames(times, plain_names(labels[as.integer(names(times))]))))
+  if (kind %in% c("zoo", "xts")) {
+    time <- zoo::index(x)
+    numbers <- is.numeric(unclass(time)) && !is.factor(time)
+    return(if (numbers) new_index(time, NULL, "given", timing))
+  }
+  if (length(found) > 0) names(found) <- labels[as.integer(names(found))]
+  given <- !is.null(timing$time)
+  if (given) found <- found[timing$time]
+  indexes <- if (length(found) > 0) time_readings(found, given, timing)
+  if (given && (length(indexes) != 1 || !setequal(indexes[[1]]$index$columns, timing$time))) {
+    abort(
+      "time", "The columns ", enumerate(timing$time), " of `", arg, "` do not make one time. ",
+      "Combine them with as.Date() or as.POSIXct(), and name the result in `time`."
+    )
   }
   rows <- if (kind == "frame") .row_names_info(x, 0L) else rownames(x) %||% names(x)
-  if (is.character(rows) && grepl("^[0-9]{4}-[0-9]{2}", rows[1], useBytes = TRUE)) {
-    text_time(rows, "its name", arg)
+  if (length(indexes) > 0) {
+    one_reading(indexes, arg)
+  } else if (is.character(rows) && grepl("^[0-9]{4}-[0-9]{2}", rows[1], useBytes = TRUE)) {
+    time <- text_time(rows, "its name", arg)
+    if (!is.null(time)) new_index(time, NULL, "given", timing)
   }
 }
 
-#' One index from all the time columns
+#' A time with what is known of it
 #'
-#' @param times List of time vectors, named by `plain_names()`.
-#' @return A vector, or `NULL` where the columns give no single index.
+#' @param time Vector of times.
+#' @param columns,trust,timing As in `table_time()`.
+#' @return As `table_time()`.
 #' @noRd
-joint_time <- function(times) {
-  of_class <- function(class) Find(function(time) inherits(time, class), times)
-  date <- of_class("Date")
-  month <- times[["month"]] %||% if (!is.null(times[["quarter"]])) 3 * times[["quarter"]] - 2
-  if (is.null(date) && is.numeric(times[["year"]]) && is.numeric(month)) {
-    date <- calendar_date(times[["year"]], month, times[["day"]] %||% 1)
+new_index <- function(time, columns, trust, timing) {
+  name <- if (length(columns) > 0) part_names(plain_names(columns[1])) else ""
+  list(time = over_midnight(time), index = list(
+    columns = columns, seconds = time_unit_seconds(time, name), step = check_step(timing$step),
+    trust = trust
+  ))
+}
+
+#' The times that some columns can be read as
+#'
+#' Counters count only where there is no real time, and row numbers only where there is no counter.
+#'
+#' @param found A result of `time_columns()`, named by the columns.
+#' @param given Flag: did the user name these columns?
+#' @param timing A result of `check_timing()`.
+#' @return A list of results of `new_index()`.
+#' @noRd
+time_readings <- function(found, given, timing) {
+  roles <- vapply(found, `[[`, "", "role")
+  values <- lapply(found, `[[`, "values")
+  joint <- joint_time(values[roles %in% c("time", "part")])
+  # A part that repeats, such as a month without its year, cannot place the rows.
+  for (k in which(roles == "part")) {
+    year <- part_names(plain_names(names(found)[k])) == "year"
+    if (year || !anyDuplicated(stats::na.omit(values[[k]]))) roles[k] <- "counter"
   }
-  clock <- of_class("difftime")
-  seconds <- if (!is.null(clock)) {
-    as.numeric(clock, units = "secs")
-  } else if (is.numeric(times[["hour"]])) {
-    3600 * times[["hour"]] + 60 * (times[["minute"]] %||% 0)
+  rank <- match(roles, c("time", "counter", "row"))
+  rank[names(found) %in% joint$columns] <- NA
+  taken <- which(rank == if (is.null(joint)) min(rank, 3, na.rm = TRUE) else 1)
+  trust <- function(columns, row = FALSE) {
+    named <- all(grepl(any_column_name, plain_names(columns), perl = TRUE))
+    if (given) "given" else if (row) "row" else if (named) "named" else "guessed"
   }
-  if (!is.null(date) && !is.null(seconds)) {
-    date <- .POSIXct(86400 * as.numeric(date) + seconds, "UTC")
+  c(
+    if (!is.null(joint)) list(new_index(joint$time, joint$columns, trust(joint$columns), timing)),
+    lapply(taken, function(k) {
+      new_index(values[[k]], names(found)[k], trust(names(found)[k], rank[k] == 3), timing)
+    })
+  )
+}
+
+#' The one reading that several times allow
+#'
+#' Those that can place the rows must place them alike. The others must not go back in that order,
+#' as a date beside a finer clock does not.
+#'
+#' @param indexes A result of `time_readings()`.
+#' @param arg String, the argument's name.
+#' @return One of `indexes`: of those that can, the first date-time or date with a time's name.
+#' @noRd
+one_reading <- function(indexes, arg) {
+  if (length(indexes) == 1) {
+    return(indexes[[1]])
   }
-  cyclic <- names(times) %in% names(calendar_parts)[-1]
-  rising <- function(time) !is.unsorted(time, na.rm = TRUE, strictly = TRUE)
-  of_class("POSIXct") %||% date %||% Find(is.object, times) %||% Find(rising, times) %||%
-    if (length(times) == 1 && !cyclic) times[[1]]
+  class <- vapply(indexes, function(one) match(class(one$time)[1], c("POSIXct", "Date"), 3), 0)
+  indexes <- indexes[order(vapply(indexes, function(one) one$index$trust, "") != "named", class)]
+  timed <- Reduce(`|`, lapply(indexes, function(one) is.finite(one$time)))
+  places <- lapply(indexes, function(one) {
+    if (any(timed) && all(is.finite(one$time[timed]))) {
+      tryCatch(place_rows(one$time[timed], one$index, arg)$positions, fogs_error = function(e) NULL)
+    }
+  })
+  best <- which(lengths(places) > 0)[1]
+  agree <- function(one, place) {
+    if (is.null(place)) {
+      return(!is.unsorted(one$time[timed][order(places[[best]])], na.rm = TRUE))
+    }
+    identical(place, places[[best]])
+  }
+  if (is.na(best) || !all(mapply(agree, indexes, places))) {
+    columns <- lapply(indexes, function(one) one$index$columns)
+    abort(
+      "time", "`", arg, "` has several columns that may be the time, ", enumerate(unlist(columns)),
+      ", and they do not place the rows alike. Choose one, as in ",
+      time_argument(columns[[max(best, 1, na.rm = TRUE)]]), ", or give `time = FALSE` for none."
+    )
+  }
+  indexes[[best]]
+}
+
+#' Name the time's columns, for a message
+#'
+#' @param columns Character vector, or `NULL`.
+#' @return A string, or `NULL`.
+#' @noRd
+in_columns <- function(columns) if (length(columns) > 0) paste0(", in ", enumerate(columns), ",")
+
+#' The argument that names some columns as the time, for a message
+#'
+#' @param columns Character vector.
+#' @return A string.
+#' @noRd
+time_argument <- function(columns) {
+  sprintf(if (length(columns) > 1) "`time = c(%s)`" else "`time = %s`", enumerate(columns, 7))
 }

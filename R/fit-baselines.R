@@ -66,16 +66,19 @@
 #' @export
 fobs_fit <- function(x, range = c(0.05, 0.95), ..., memory = 40, tol = 0.01,
                      lifted = c("structured", "free"), variant = c("default", "published"),
-                     xreg = NULL) {
+                     xreg = NULL, time = NULL, step = NULL) {
   given <- mget(intersect(names(match.call()), c("range", baseline_arguments$bs)))
-  fit_series(x, xreg, do.call(new_arguments, c("bs", given, list(...)), quote = TRUE))
+  arguments <- do.call(new_arguments, c("bs", given, list(...)), quote = TRUE)
+  fit_series(x, xreg, arguments, check_timing(time, step))
 }
 
 #' @rdname fobs_fit
 #' @export
-fowt_fit <- function(x, range = c(0.05, 0.95), ..., min_level = 2, max_level = NULL, xreg = NULL) {
+fowt_fit <- function(x, range = c(0.05, 0.95), ..., min_level = 2, max_level = NULL, xreg = NULL,
+                     time = NULL, step = NULL) {
   given <- mget(intersect(names(match.call()), c("range", baseline_arguments$wt)))
-  fit_series(x, xreg, do.call(new_arguments, c("wt", given, list(...)), quote = TRUE))
+  arguments <- do.call(new_arguments, c("wt", given, list(...)), quote = TRUE)
+  fit_series(x, xreg, arguments, check_timing(time, step))
 }
 
 # The arguments that each baseline has besides those of fogs_control().

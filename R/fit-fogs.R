@@ -59,6 +59,11 @@
 #'   or `x` or `xreg`, changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
 #'   list of them for trials.
+#' @param time The name of the time column, the names of its parts, or `FALSE` to take the rows as
+#'   they are and every numeric column as a channel. `NULL` finds it as [fogs_data] describes.
+#' @param step The time between rows, in place of a guess: a number in the time's own unit, a
+#'   `difftime`, or text such as `"15 min"`, `"weekday"` or `"month"`. Both `time` and `step` also
+#'   hold for `newdata`, `update()` and a stream's later chunks.
 #' @param object A fit.
 #' @return A fit, which is also a model: it has the fields of [folti()], with `alpha`, `A` and
 #'   `sigma` foremost, and these.
@@ -93,22 +98,29 @@
 #' fit <- fogs_fit(log(EuStockMarkets))
 #' update(fit, commensurate = TRUE)$alpha
 #' @export
-fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL) {
+fogs_fit <- function(x, preset = c("default", "paper"), ..., xreg = NULL, time = NULL,
+                     step = NULL) {
+  timing <- check_timing(time, step)
   if (inherits(x, "fogs_stream")) {
     stream <- check_stream(x, "x")
     arguments <- change_arguments(stream$arguments, ...)
     if (!missing(preset)) arguments <- change_arguments(arguments, preset = preset)
-    return(fit_stream(stream, arguments, xreg))
+    return(fit_stream(stream, arguments, xreg, timing))
   }
-  fit_series(x, xreg, new_arguments("gs", preset, ...))
+  fit_series(x, xreg, new_arguments("gs", preset, ...), timing)
 }
 
 #' @rdname fogs_fit
 #' @importFrom stats update
 #' @export
-update.folti_fit <- function(object, ..., x, xreg) {
+update.folti_fit <- function(object, ..., x, xreg, time, step) {
   fit <- check_fit(object, "object")
   arguments <- change_arguments(fit$arguments, ...)
+  retimed <- c(if (!missing(time)) list(time = time), if (!missing(step)) list(step = step))
+  if (missing(x) && !is.null(retimed)) {
+    x <- fit$stream %||% given_trials(fit$data)
+    if (missing(xreg)) xreg <- given_inputs(fit$inputs, fit$data)
+  }
   if (missing(x) && missing(xreg)) {
     return(refit(fit, arguments))
   }
@@ -118,20 +130,31 @@ update.folti_fit <- function(object, ..., x, xreg) {
   if (missing(x)) x <- fit$stream
   if (inherits(x, "fogs_stream")) {
     if (arguments$method != "gs") abort("data", "A baseline cannot fit a stream. Give it the rows.")
-    return(fit_stream(check_stream(x, "x"), arguments, if (!missing(xreg)) xreg))
+    return(fit_stream(check_stream(x, "x"), arguments, if (!missing(xreg)) xreg, retimed))
   }
   if (missing(xreg)) check_input_presence(NULL, fit, "xreg")
-  fit_series(x, if (!missing(xreg)) xreg, arguments)
+  timing <- c(retimed, inherited_timing(sample_series(fit)$frame$timing, x))
+  fit_series(x, if (!missing(xreg)) xreg, arguments, check_timing(timing$time, timing$step))
+}
+
+#' A series that shows how a fit's data was read
+#'
+#' @param model A checked model or fit.
+#' @return The first trial, a stream's latest rows, or `NULL` for a model without data.
+#' @noRd
+sample_series <- function(model) {
+  if (is.null(model[["stream"]])) fit_data(model)[[1]] else stream_series(model$stream)
 }
 
 #' Fit the user's data
 #'
 #' @param x,xreg The user's values.
 #' @param arguments A result of `new_arguments()`.
+#' @param timing A result of `check_timing()`.
 #' @return A fit.
 #' @noRd
-fit_series <- function(x, xreg, arguments) {
-  trials <- as_trials(x)
+fit_series <- function(x, xreg, arguments, timing) {
+  trials <- as_trials(x, timing = timing)
   fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), arguments)
 }
 

@@ -16,8 +16,7 @@ as_chunk <- function(stream, rows, xreg) {
     }
     rows <- t(rows)
   }
-  chunk <- as_table(rows, "rows", stream[["names"]])
-  if (is.null(stream[["names"]]) && nrow(chunk$values) < 3) check_no_counter(chunk$names)
+  chunk <- chunk_table(stream, rows)
   check_width(chunk, "rows", n %||% if (nrow(chunk$values) == 1) ncol(chunk$values))
   if (is_bare_vector(xreg) && nrow(chunk$values) == 1) xreg <- t(xreg)
   names <- stream[["input_names"]]
@@ -25,7 +24,11 @@ as_chunk <- function(stream, rows, xreg) {
   chunk$inputs <- as_trial_inputs(xreg, list(chunk), "xreg", names, width)[[1]]
   if (stream$rows > 0) check_continuation(stream, chunk)
   unless_failed(core_stream_check(chunk$values, chunk$inputs), list(chunk), "rows")
-  if (!is.null(chunk$time)) chunk <- place_chunk(stream, chunk)
+  if (!is.null(chunk$time)) {
+    chunk <- place_chunk(stream, chunk)
+  } else if (stream$rows > 0 && !isFALSE(chunk$frame$timing$time)) {
+    chunk <- place_ts_chunk(stream, chunk)
+  }
   chunk$skipped <- 0
   if (stream$rows == 0 && anyNA(chunk$values)) {
     kept <- which(cumsum(rowSums(!is.na(chunk$values))) > 0)
@@ -38,16 +41,35 @@ as_chunk <- function(stream, rows, xreg) {
   chunk
 }
 
+#' Read a chunk with the stream's channels, `time` and `step`
+#'
+#' @param stream,rows As in `as_chunk()`.
+#' @return As `as_table()`.
+#' @noRd
+chunk_table <- function(stream, rows) {
+  timing <- if (is.list(stream[["frame"]])) stored_timing(stream$frame[["timing"]])
+  chunk <- as_table(rows, "rows", stream[["names"]], timing)
+  if (is.null(stream[["names"]]) && is.null(timing$time)) {
+    if (nrow(chunk$values) < 3) check_no_counter(chunk$names) else check_no_labels(chunk, "rows")
+  }
+  # A stream that began without a time takes its rows as they come, also beside a date's parts.
+  if (stream$rows > 0 && is.null(stream[["clock"]]) && length(chunk$frame$index$columns) > 1) {
+    chunk["time"] <- list(NULL)
+  }
+  chunk
+}
+
 #' Refuse a first chunk too short to tell a counter from a channel
 #'
 #' @param names Character vector of its columns' names, or `NULL`.
 #' @noRd
 check_no_counter <- function(names) {
-  unclear <- names[grepl(counter_names, plain_names(names)) & names != "x"]
+  pattern <- paste(column_names[c("counter", "row")], collapse = "|")
+  unclear <- names[grepl(pattern, plain_names(names)) & names != "x"]
   if (length(unclear) > 0) {
     abort(
       "time", "Column ", enumerate(unclear), " of `rows` may be the time or a channel. Name the ",
-      "`channels` in fogs_stream(), or begin with at least three rows."
+      "`time` or the `channels` in fogs_stream(), or begin with at least three rows."
     )
   }
 }
@@ -76,7 +98,7 @@ check_continuation <- function(stream, chunk) {
   if (is.null(chunk$time) != is.null(clock) || !identical(oldClass(chunk$time), oldClass(clock))) {
     abort(
       "time", "`rows` tells the time in another way than the first chunk did. Give every chunk ",
-      "the same time column, or none."
+      "the same time column, and name it with `time` in fogs_stream()."
     )
   }
 }
@@ -89,13 +111,15 @@ check_continuation <- function(stream, chunk) {
 #' @noRd
 place_chunk <- function(stream, chunk) {
   timed <- check_times(chunk$time, rowSums(!is.na(chunk$values)) > 0, "rows")
-  known <- if (stream$rows > 0) stream$time[max(1, stream$filled - 255):stream$filled]
+  known <- known_times(stream, chunk$frame$index)
+  chunk$time <- on_day_of(chunk$time, known[length(known)])
   positions <- rep(NA_integer_, length(timed))
   if (length(timed) > 1 && all(utils::tail(as.numeric(chunk$time), 256) %in% known)) {
     abort("time", "`rows` repeats times that the stream has. Give each chunk once, in time order.")
   }
   if (any(timed)) {
-    axis <- place_rows(like_time(c(known, as.numeric(chunk$time[timed])), chunk$time), "rows")
+    time <- like_time(c(known, as.numeric(chunk$time[timed])), chunk$time)
+    axis <- place_rows(time, chunk$frame$index, "rows")
     last <- max(0L, axis$positions[seq_along(known)])
     positions[timed] <- utils::tail(axis$positions, sum(timed)) - last
     if (any(positions < 1, na.rm = TRUE)) {
@@ -107,6 +131,72 @@ place_chunk <- function(stream, chunk) {
     chunk$time <- axis$time[last + seq_len(max(positions, na.rm = TRUE))]
     chunk$frame$calendar <- axis$calendar
   }
+  move_chunk(chunk, positions)
+}
+
+#' The times of a stream's last rows
+#'
+#' @param stream A stream.
+#' @param index The `index` of a chunk's frame.
+#' @return A double vector, or `NULL`. Rows that fill holes have made-up times, and are left out.
+#' @noRd
+known_times <- function(stream, index) {
+  if (stream$rows == 0) {
+    return(NULL)
+  }
+  rows <- max(1, stream$filled - 255):stream$filled
+  if (all(stream$missing > 0) && index$trust != "row") {
+    rows <- rows[rowSums(!is.na(stream$values[rows, , drop = FALSE])) > 0 | rows == stream$filled]
+  }
+  stream$time[rows]
+}
+
+#' Move times of day on by whole days, so that they begin within half a day of an earlier time
+#'
+#' @param time Vector of times.
+#' @param last Number, the earlier time, or `NULL`.
+#' @return `time`, unchanged unless it is seconds that begin within a day.
+#' @noRd
+on_day_of <- function(time, last) {
+  if (length(last) == 0 || !is_time_of_day(time[1]) || units(time) != "secs") {
+    return(time)
+  }
+  time + 86400 * max(0, round((last - as.numeric(time[1])) / 86400))
+}
+
+#' Put a `ts` chunk on the axis of the stream's first
+#'
+#' @param stream A stream with rows.
+#' @param chunk A result of `as_table()`.
+#' @return `chunk`, after missing rows if it begins late. Unchanged unless both are a `ts`.
+#' @noRd
+place_ts_chunk <- function(stream, chunk) {
+  first <- stream$frame$attributes$tsp
+  own <- chunk$frame$attributes$tsp
+  if (is.null(first) || is.null(own)) {
+    return(chunk)
+  }
+  check_intact("object", c(frame = is.double(first) && length(first) == 3 && all(is.finite(first))))
+  check_same_step(chunk, list(frame = stream$frame), "rows")
+  due <- first[1] + (stream$rows + stream$skipped) / first[3]
+  late <- round((own[1] - due) * first[3])
+  if (late < 0 || late > most_rows(stream$rows, chunk$frame$timing$step)) {
+    abort(
+      "time", "`rows` begins at ", format(own[1]), ", but the stream's next row is at ",
+      format(due), ". Give each chunk once, in time order. To join chunks whatever their times, ",
+      "give `time = FALSE` in fogs_stream()."
+    )
+  }
+  move_chunk(chunk, if (late > 0) late + seq_len(nrow(chunk$values)))
+}
+
+#' Move a chunk's rows and inputs to their places
+#'
+#' @param chunk A result of `as_table()`, with its `inputs`.
+#' @param positions As in `move_rows()`.
+#' @return `chunk`.
+#' @noRd
+move_chunk <- function(chunk, positions) {
   chunk$values <- move_rows(chunk$values, positions)
   if (!is.null(chunk$inputs)) chunk$inputs <- move_rows(chunk$inputs, positions)
   chunk

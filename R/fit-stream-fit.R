@@ -3,9 +3,11 @@
 #' @param stream A checked stream.
 #' @param arguments A result of `new_arguments()`: the stream's own, perhaps changed.
 #' @param xreg The user's value, which must be `NULL`.
+#' @param timing The user's `time` and `step`, which must be `NULL` too.
 #' @return A fit.
 #' @noRd
-fit_stream <- function(stream, arguments, xreg = NULL) {
+fit_stream <- function(stream, arguments, xreg = NULL, timing = NULL) {
+  if (!is.null(timing)) abort("time", "A stream takes its `time` and `step` in fogs_stream().")
   if (!is.null(xreg)) abort("inputs", "A stream takes its `xreg` in update(), with each chunk.")
   if (stream$rows == 0) abort("rows", "The stream has no rows. Give it some with update().")
   control <- control_of(arguments)
@@ -40,13 +42,22 @@ fit_stream <- function(stream, arguments, xreg = NULL) {
 #' @noRd
 forecast_stream <- function(fit, steps, newxreg, threads) {
   stream <- fit$stream
+  series <- stream_series(stream)
+  check_intact("object$stream", c(frame = can_continue(series)))
+  result <- core_stream_forecast(fit, stream, future_inputs(newxreg, fit, steps), threads)
+  list(pred = unless_forecast_failed(result, series), series = series)
+}
+
+#' A stream's latest rows
+#'
+#' @param stream A checked stream with rows.
+#' @return A list like the result of `as_series()`.
+#' @noRd
+stream_series <- function(stream) {
   rows <- seq_len(stream$filled)
-  series <- list(
+  list(
     values = stream$values[rows, , drop = FALSE], names = stream[["names"]],
     time = if (!is.null(stream[["clock"]])) like_time(stream$time[rows], stream$clock),
     frame = c(stream$frame, list(dropped = stream$dropped + stream$skipped))
   )
-  check_intact("object$stream", c(frame = can_continue(series)))
-  result <- core_stream_forecast(fit, stream, future_inputs(newxreg, fit, steps), threads)
-  list(pred = unless_forecast_failed(result, series), series = series)
 }

@@ -12,7 +12,11 @@
 #'
 #' `update()` returns a new stream and never changes the old one, so a refused chunk costs nothing.
 #' A stream is plain R data, and survives [saveRDS()]. Its state grows only once for each channel
-#' that has a missing value. A hole in a time index is judged from the last 256 rows.
+#' that has a missing value.
+#'
+#' A hole in a time index is judged from the last 256 rows. So if the first chunks are tiny and the
+#' times have holes or jitter, give the `step`. A `ts` chunk must begin where the last one ended, or
+#' later, which leaves missing rows. To join series that each start anew, give `time = FALSE`.
 #'
 #' @inheritParams fogs_fit
 #' @param ... Settings of [fogs_control()]. With `forget`, the fit follows a drifting system.
@@ -30,7 +34,8 @@
 #' stream
 #' all.equal(fogs_fit(stream)$A, fogs_fit(x)$A, tolerance = 1e-4)
 #' @export
-fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
+fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL, time = NULL,
+                        step = NULL) {
   named <- is.character(channels) && length(channels) > 0
   n <- if (named) length(channels) else channels
   arguments <- new_arguments("gs", preset, ...)
@@ -40,6 +45,8 @@ fogs_stream <- function(preset = c("default", "paper"), ..., channels = NULL) {
     channels = if (!is.null(n)) check_count(n, "channels", 1, limits$channels),
     names = if (named) distinct_names(channels), format = format_version
   )
+  timing <- check_timing(time, step)
+  if (!is.null(timing)) stream$frame <- list(timing = timing)
   structure(stream, class = "fogs_stream")
 }
 
@@ -101,9 +108,10 @@ open_stream <- function(stream, chunk) {
     channels = n, names = names, input_names = colnames(chunk$inputs),
     state = unless_failed(core_stream_start(settings, limits$stream_rows)),
     values = buffer(chunk$values), inputs = buffer(chunk$inputs), time = buffer(chunk$time),
-    clock = chunk$time[0], frame = frame[c("kind", "attributes")], skipped = chunk$skipped,
+    clock = chunk$time[0], skipped = chunk$skipped,
     before = matrix(NA_real_, 8, n), missing = numeric(n), filled = 0, dropped = 0, begin = 0
   )
+  stream$frame <- frame[intersect(c("kind", "attributes", "timing", "index"), names(frame))]
   utils::modifyList(stream, opened)
 }
 

@@ -16,6 +16,7 @@
 #' @param ... Settings of that function, such as `preset`.
 #' @param channels Character vector of names or numeric vector of positions, or `NULL` for all.
 #' @param read Function from a file's path to a series. `NULL` means [read_edf()].
+#' @param time,step As in [fogs_fit()].
 #' @param xreg Inputs as in [fogs_fit()], with a list of them for a list of recordings.
 #' @return A list of class `fogs_windows`, with the windows of all recordings in order.
 #'
@@ -34,7 +35,7 @@
 #' plot(windows)
 #' @export
 fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "bs", "wt"), ...,
-                         channels = NULL, read = NULL, xreg = NULL) {
+                         channels = NULL, read = NULL, xreg = NULL, time = NULL, step = NULL) {
   width <- check_count(width, "width", 2)
   shape <- c(
     width = width, stride = check_count(stride, "stride"),
@@ -44,7 +45,7 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
   arguments <- new_arguments(method, ...)
   control <- control_of(arguments)
   if (!is.null(read)) check_function(read, "read")
-  recordings <- as_recordings(x, xreg)
+  recordings <- as_recordings(x, xreg, check_timing(time, step))
   parts <- map_parallel(recordings, recording_windows, shape, arguments, control, channels, read)
   counts <- vapply(parts, function(part) length(part$start), 0)
   labels <- names(recordings) %||% seq_along(recordings)
@@ -62,9 +63,11 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
 #' The user's recordings, each with its inputs
 #'
 #' @param x,xreg As in `fogs_windows()`.
-#' @return A list of lists of `x`, `xreg` and `arg`, named by the recordings if they have names.
+#' @param timing A result of `check_timing()`.
+#' @return A list of lists of `x`, `xreg`, `timing` and `arg`, named as the recordings are.
 #' @noRd
-as_recordings <- function(x, xreg) {
+as_recordings <- function(x, xreg, timing) {
+  check_array_layout(x, "x", timing)
   files <- is.character(x) && is.null(dim(x))
   if (files && is.null(names(x))) {
     names(x) <- if (anyDuplicated(basename(x))) x else tools::file_path_sans_ext(basename(x))
@@ -72,7 +75,8 @@ as_recordings <- function(x, xreg) {
   parts <- split_trials(if (files) unname(as.list(x)) else x, "x") %||% list(x)
   labels <- if (files) names(x) else names(parts)
   recordings <- Map(function(part, inputs, k) {
-    list(x = part, xreg = inputs, arg = if (length(parts) > 1) paste0("x[[", k, "]]") else "x")
+    arg <- if (length(parts) > 1) paste0("x[[", k, "]]") else "x"
+    list(x = part, xreg = inputs, timing = timing, arg = arg)
   }, parts, inputs_by_trial(xreg, length(parts), "xreg"), seq_along(parts))
   stats::setNames(recordings, distinct_names(labels, ""))
 }
@@ -91,7 +95,8 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
     x <- if (is.null(read)) read_edf(x, channels) else read(x)
     if (is.null(read)) channels <- NULL
   }
-  series <- as_series(x, recording$arg, if (is.character(channels)) channels)
+  named <- if (is.character(channels)) channels
+  series <- as_series(x, recording$arg, named, timing = recording$timing)
   if (!is.null(channels)) {
     wanted <- check_channels(channels, names_or_numbers(series$names, ncol(series$values)))
     series$values <- .subset(series$values, seq_len(nrow(series$values)), wanted, drop = FALSE)

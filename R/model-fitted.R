@@ -84,8 +84,10 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
     if (!is.null(xreg)) abort("inputs", "`", arg, "` belongs to `newdata`. Give both, or neither.")
     return(model[c("data", "inputs", "offsets")])
   }
-  trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha))
-  check_same_step(trials[[1]], fit_data(model)[[1]], "newdata")
+  own <- sample_series(model)
+  timing <- inherited_timing(own$frame$timing, newdata)
+  trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha), timing)
+  check_same_step(trials[[1]], own, "newdata")
   check_input_presence(xreg, model, arg)
   inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
   list(data = trials, inputs = inputs, offsets = new_offsets(model, trials, inputs))

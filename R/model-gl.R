@@ -13,6 +13,7 @@
 #'   for each. Names are matched to the channels.
 #' @param lag.max Whole number, the last lag.
 #' @param x A series with time in rows: see [fogs_data].
+#' @param time,step As in [fogs_fit()].
 #' @param threads Whole number, or `NULL` for the option `fogs.threads`, itself 2 by default.
 #' @return `gl_coef()`: a vector for lags 0 to `lag.max`, or a matrix with a column for each order.
 #'   `gl_diff()`: the differences, in the class and shape of `x`.
@@ -35,8 +36,8 @@ gl_coef <- function(alpha, lag.max) {
 
 #' @rdname gl_coef
 #' @export
-gl_diff <- function(x, alpha, threads = NULL) {
-  trials <- as_trials(x)
+gl_diff <- function(x, alpha, threads = NULL, time = NULL, step = NULL) {
+  trials <- as_trials(x, timing = check_timing(time, step), fitting = FALSE)
   n <- ncol(trials[[1]]$values)
   alpha <- in_channel_order(alpha, trials[[1]]$names, "alpha")
   alpha <- rep_len(check_numbers(alpha, "alpha", -2, 2, c(1, n)), n)

@@ -116,12 +116,11 @@ data_notes <- function(fit) {
   labels <- frame$attributes[["names"]] %||% frame$attributes$dimnames[[2]]
   noiseless <- !fit$channels$constant &
     fit$sigma < constants$noiseless_share * pmax(abs(fit$mean), abs(fit$drift))
+  carried <- labels[as.integer(names(frame$carried))]
+  label <- grepl(column_names[["label"]], plain_names(carried)) & !carried %in% frame$timing$time
   c(
-    if (length(frame$carried) > 0) {
-      paste0(
-        "Taken as time, or empty: ", enumerate(labels[as.integer(names(frame$carried))], 4), "."
-      )
-    },
+    if (!all(label)) paste0("Taken as time, or empty: ", enumerate(carried[!label], 4), "."),
+    if (any(label)) paste0("Set aside as a label: ", enumerate(carried[label], 4), "."),
     if (is.unsorted(frame$rows, na.rm = TRUE)) "The rows were put in time order.",
     channel_note(fit, noiseless, "Without noise, like a clock or a label")
   )

@@ -121,7 +121,8 @@ can_continue <- function(series) {
     time <- future_time(series, 1)
     blank <- matrix(0, 1, ncol(series$values))
     if (series$frame$kind == "ts") future_series(blank, series, time)
-    is.finite(time) && is.character(series$frame$attributes[["class"]] %||% "")
+    is.finite(time) && all(series_sampling(series)$rate > 0) &&
+      is.character(series$frame$attributes[["class"]] %||% "")
   }))
 }
 

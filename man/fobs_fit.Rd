@@ -13,7 +13,9 @@ fobs_fit(
   tol = 0.01,
   lifted = c("structured", "free"),
   variant = c("default", "published"),
-  xreg = NULL
+  xreg = NULL,
+  time = NULL,
+  step = NULL
 )
 
 fowt_fit(
@@ -22,7 +24,9 @@ fowt_fit(
   ...,
   min_level = 2,
   max_level = NULL,
-  xreg = NULL
+  xreg = NULL,
+  time = NULL,
+  step = NULL
 )
 }
 \arguments{
@@ -45,6 +49,13 @@ lags are estimated.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
+
+\item{time}{The name of the time column, the names of its parts, or \code{FALSE} to take the rows as
+they are and every numeric column as a channel. \code{NULL} finds it as \link{fogs_data} describes.}
+
+\item{step}{The time between rows, in place of a guess: a number in the time's own unit, a
+\code{difftime}, or text such as \code{"15 min"}, \code{"weekday"} or \code{"month"}. Both \code{time} and \code{step} also
+hold for \code{newdata}, \code{update()} and a stream's later chunks.}
 
 \item{min_level, max_level}{Whole numbers, the first and last level. \code{max_level = NULL} takes the
 last with at least 4 details. Below 32 rows it takes the last with 2, and below 16 rows the

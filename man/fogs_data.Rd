@@ -8,21 +8,44 @@ Every function takes a series in the same forms: a numeric vector or matrix, a d
 tibble, or a \code{ts}, \code{zoo} or \code{xts} object. Time runs down the rows, and each column is a channel.
 Results with a value for each row return in the same class, row order and index.
 }
-\section{Time}{
+\section{The time column}{
 
-A column is the time, and never a channel, if it is
-\itemize{
-\item of class \code{Date}, \code{POSIXt}, \code{difftime}, \code{yearmon} or \code{yearqtr};
-\item ISO text such as \code{2024-03-01}, \code{2024-03} or \verb{2024-03-01T12:00:00Z}, which row names may be too;
-\item numeric and named \code{time}, \code{timestamp}, \code{date} or the like, perhaps with a unit as in \code{time_s};
-\item a calendar's \code{year}, \code{quarter}, \code{month}, \code{day}, \code{hour} or \code{minute}, unless it is in \code{xreg}; or
-\item an even count named \code{t}, \code{index}, \code{sample}, \code{step} or the like, or the \code{X} of \code{\link[=write.csv]{write.csv()}}.
+Name it with \code{time} in \code{\link[=fogs_fit]{fogs_fit()}}, or give \code{time = FALSE} to take the rows as they are and
+every numeric column as a channel. Otherwise these are read as the time:\tabular{ll}{
+   Column \tab Examples \cr
+   A class of times \tab \code{Date}, \code{POSIXt}, \code{difftime}, \code{yearmon}, \code{yearqtr} \cr
+   ISO text, also in row names \tab \code{2024-03}, \verb{2024-03-01T12:00:00Z}, \code{23:59:58} \cr
+   Numbers with a time's name \tab \code{time}, \code{timestamp}, \code{date}, \code{time_ms} \cr
+   Such numbers that pack a date \tab \code{202403}, \code{20240301}, \code{202403011230} \cr
+   \code{year} with its parts \tab \code{quarter}, \code{month}, \code{day}, ISO \code{week}, \code{doy} \cr
+   A date with a time of day \tab A clock, or \code{hour}, \code{minute}, \code{second} \cr
+   Failing those, a counter \tab \code{t}, \code{sample}, \code{step}, \code{frame} \cr
 }
 
-Rows are put in time order, but a recorder's rows keep their order where its clock only jitters.
-A clear hole counts as missing rows. Days of the week that never occur are no holes, and in
-such a business calendar neither are holidays shorter than a week. A repeated time is an error,
-and so are steps that are mostly uneven. A fit's \code{print} names the columns that it took as time.
+
+Several of them must place the rows alike, or you are asked to choose. They are never channels.
+
+Nor are row numbers and labels, such as \code{id}, \code{index}, \code{trial}, \code{subject} or the \code{X} of
+\code{\link[=write.csv]{write.csv()}}. One that is constant or counts the rows is set aside. One that skips or marks
+trials is refused, and so is a column of another name that counts like a clock or a trial number.
+
+Every numeric column of \code{xreg} is an input, but for a copy of the data's own \code{time} or \code{date}.
+Times in \code{xreg} must be those of the data. A fit's \code{print} names the columns that it set aside.
+}
+
+\section{Steps and holes}{
+
+The model needs even steps. Give \code{step}, or the usual one is taken: some months, some days or a
+plain number. A clear hole counts as missing rows. These are no holes:
+\itemize{
+\item a clock's jitter, or its rounding to a decimal fraction of a second;
+\item midnight on a clock without a date, and a change to or from daylight saving;
+\item days of the week that never occur and, in such a calendar, holidays shorter than a week.
+\code{step = "day"} makes them missing rows.
+}
+
+Rows may run backwards. They are sorted if you name the column, or if it has a time's name and
+lies on a grid. A repeated time is an error, and so are very uneven steps.
 }
 
 \section{Missing values}{
@@ -39,14 +62,22 @@ channels are matched by name where they have names, and they need the same sampl
 They may have their own offsets: leave those in, and \code{\link[=fogs_fit]{fogs_fit()}} estimates them.
 }
 
-\section{Very wide data}{
+\section{Time on another axis}{
 
-A table with more than three times as many columns as rows is taken to have time across, and
-refused, unless its columns have names that are not just numbered.
+EEGLAB's arrays are channel by time by trial, and need \code{aperm(x, c(2, 1, 3))}. MNE's are trial by
+channel by time, and need \code{aperm(x, c(3, 2, 1))}. So an array is refused if it has more unnamed
+channels than rows, if it is far smoother along another axis, or if a longer axis may be the time
+because the first shows no dependence. A table of unnamed channels is refused if it has three
+times as many as rows, or more than rows and is smoother across. \code{time = FALSE} takes either as
+it is.
 }
 
 \examples{
 days <- as.Date("2024-01-01") + 0:97
 lake <- data.frame(date = format(days), level = as.vector(LakeHuron))[-(40:42), ]
 predict(fogs_fit(lake), n.ahead = 3)$pred
+
+# With two columns of dates, say which is the time
+lake$checked <- rev(lake$date)
+fogs_fit(lake, time = "date")
 }

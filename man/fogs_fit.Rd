@@ -5,9 +5,16 @@
 \alias{update.folti_fit}
 \title{Learn a fractional-order linear system from one trajectory}
 \usage{
-fogs_fit(x, preset = c("default", "paper"), ..., xreg = NULL)
+fogs_fit(
+  x,
+  preset = c("default", "paper"),
+  ...,
+  xreg = NULL,
+  time = NULL,
+  step = NULL
+)
 
-\method{update}{folti_fit}(object, ..., x, xreg)
+\method{update}{folti_fit}(object, ..., x, xreg, time, step)
 }
 \arguments{
 \item{x}{A series with time in rows (see \link{fogs_data}), a list or 3-D array of trials in each of
@@ -22,6 +29,13 @@ or \code{x} or \code{xreg}, changed.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
+
+\item{time}{The name of the time column, the names of its parts, or \code{FALSE} to take the rows as
+they are and every numeric column as a channel. \code{NULL} finds it as \link{fogs_data} describes.}
+
+\item{step}{The time between rows, in place of a guess: a number in the time's own unit, a
+\code{difftime}, or text such as \code{"15 min"}, \code{"weekday"} or \code{"month"}. Both \code{time} and \code{step} also
+hold for \code{newdata}, \code{update()} and a stream's later chunks.}
 
 \item{object}{A fit.}
 }

@@ -4,10 +4,12 @@
 \alias{fogs_nmse}
 \title{Normalised mean squared error}
 \usage{
-fogs_nmse(observed, predicted)
+fogs_nmse(observed, predicted, time = NULL)
 }
 \arguments{
 \item{observed, predicted}{Series of the same shape: see \link{fogs_data}.}
+
+\item{time}{As in \code{\link[=fogs_fit]{fogs_fit()}}. Rows are compared as they stand.}
 }
 \value{
 A number. It is not finite if the observed values are all zero.

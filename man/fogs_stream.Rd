@@ -6,7 +6,13 @@
 \alias{print.fogs_stream}
 \title{Fit chunk by chunk}
 \usage{
-fogs_stream(preset = c("default", "paper"), ..., channels = NULL)
+fogs_stream(
+  preset = c("default", "paper"),
+  ...,
+  channels = NULL,
+  time = NULL,
+  step = NULL
+)
 
 \method{update}{fogs_stream}(object, rows, xreg = NULL, ...)
 
@@ -19,6 +25,13 @@ fogs_stream(preset = c("default", "paper"), ..., channels = NULL)
 
 \item{channels}{Whole number of channels or character vector of their names. \code{NULL} takes them
 from the first chunk.}
+
+\item{time}{The name of the time column, the names of its parts, or \code{FALSE} to take the rows as
+they are and every numeric column as a channel. \code{NULL} finds it as \link{fogs_data} describes.}
+
+\item{step}{The time between rows, in place of a guess: a number in the time's own unit, a
+\code{difftime}, or text such as \code{"15 min"}, \code{"weekday"} or \code{"month"}. Both \code{time} and \code{step} also
+hold for \code{newdata}, \code{update()} and a stream's later chunks.}
 
 \item{object, x}{A stream.}
 
@@ -44,7 +57,11 @@ narrow \code{range}. The other settings shape the moments and are fixed.
 
 \code{update()} returns a new stream and never changes the old one, so a refused chunk costs nothing.
 A stream is plain R data, and survives \code{\link[=saveRDS]{saveRDS()}}. Its state grows only once for each channel
-that has a missing value. A hole in a time index is judged from the last 256 rows.
+that has a missing value.
+
+A hole in a time index is judged from the last 256 rows. So if the first chunks are tiny and the
+times have holes or jitter, give the \code{step}. A \code{ts} chunk must begin where the last one ended, or
+later, which leaves missing rows. To join series that each start anew, give \code{time = FALSE}.
 }
 \examples{
 x <- log(EuStockMarkets)

@@ -13,7 +13,9 @@ fogs_windows(
   ...,
   channels = NULL,
   read = NULL,
-  xreg = NULL
+  xreg = NULL,
+  time = NULL,
+  step = NULL
 )
 }
 \arguments{
@@ -33,6 +35,8 @@ their own files.}
 \item{read}{Function from a file's path to a series. \code{NULL} means \code{\link[=read_edf]{read_edf()}}.}
 
 \item{xreg}{Inputs as in \code{\link[=fogs_fit]{fogs_fit()}}, with a list of them for a list of recordings.}
+
+\item{time, step}{As in \code{\link[=fogs_fit]{fogs_fit()}}.}
 }
 \value{
 A list of class \code{fogs_windows}, with the windows of all recordings in order.\tabular{ll}{

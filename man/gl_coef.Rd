@@ -7,7 +7,7 @@
 \usage{
 gl_coef(alpha, lag.max)
 
-gl_diff(x, alpha, threads = NULL)
+gl_diff(x, alpha, threads = NULL, time = NULL, step = NULL)
 }
 \arguments{
 \item{alpha}{Numeric vector of orders. For \code{gl_diff()}: from -2 to 2, one for all channels or one
@@ -18,6 +18,8 @@ for each. Names are matched to the channels.}
 \item{x}{A series with time in rows: see \link{fogs_data}.}
 
 \item{threads}{Whole number, or \code{NULL} for the option \code{fogs.threads}, itself 2 by default.}
+
+\item{time, step}{As in \code{\link[=fogs_fit]{fogs_fit()}}.}
 }
 \value{
 \code{gl_coef()}: a vector for lags 0 to \code{lag.max}, or a matrix with a column for each order.

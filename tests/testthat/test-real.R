@@ -35,6 +35,7 @@ test_that("real files fit as they are read, and predict well", {
   fit <- fogs_fit(muse)
   expect_named(fit$alpha, names(muse)[-1])
   expect_same_fit(fit, fogs_fit(muse[-1]))
+  expect_identical(Reduce(update, split(muse[1:3000, ], 0:2999 %/% 12), fogs_stream())$rows, 3000)
   panel <- get(load(outside_file("series", "oxfordman_wide_rv.rda")))
   expect_identical(fitted(fogs_fit(panel))[[1]], panel[[1]])
   logs <- panel

@@ -33,7 +33,7 @@ calls <- list(
   folti_simulate = list(model = model, steps = 5, x0 = 0, innov = NULL, burn_in = 0, xreg = NULL),
   simulate = list(fit, nsim = 1, seed = 1, steps = 3, xreg = NULL),
   folti_impulse = list(model = model, horizon = 3),
-  fogs_fit = c(list(x = x, xreg = NULL), settings),
+  fogs_fit = c(list(x = x, xreg = NULL, time = NULL, step = NULL), settings),
   fobs_fit = list(x = x, range = c(0, 1), memory = 4, tol = 0.1, lifted = "free"),
   fowt_fit = list(x = x, range = c(0, 1), min_level = 1, max_level = 3),
   fitted = list(fit, newdata = x, newxreg = NULL),
@@ -47,7 +47,8 @@ calls <- list(
     x = x, width = 20, stride = 10, train = 0.7, method = "gs", channels = 1:2, xreg = NULL
   ),
   as.data.frame = list(windows, features = "A"), fogs_nmse = list(observed = x, predicted = x),
-  fogs_stream = list(preset = "paper", channels = 2), update = list(stream, rows = x, xreg = NULL),
+  fogs_stream = list(preset = "paper", channels = 2, time = NULL, step = NULL),
+  update = list(stream, rows = x, xreg = NULL),
   fogs_study = list(
     models = model, steps = 20, sigma = 1, x0_sd = 1, trials = 1, methods = list(fogs_fit)
   ),
