@@ -17,12 +17,17 @@ wide <- function(values, rows, columns) {
   tapply(values, list(factor(rows, unique(rows)), factor(columns, unique(columns))), mean)
 }
 
+#' Numbers as text with three significant digits
+#'
+#' @param values Numeric vector or matrix.
+#' @return Strings in the same shape.
+figures <- function(values) {
+  ifelse(is.na(values), "", trimws(formatC(signif(values, 3), format = "fg", big.mark = ",")))
+}
+
 #' Show a table with three significant digits
 #'
 #' @param table Numeric matrix.
-show <- function(table) {
-  text <- ifelse(is.na(table), "", formatC(signif(table, 3), format = "fg", big.mark = ","))
-  knitr::kable(text, align = "r")
-}
+show <- function(table) knitr::kable(figures(table), align = "r")
 
-colours <- c("#0072B2", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000")
+colours <- c("#0072B2", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#56B4E9")

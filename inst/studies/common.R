@@ -1,6 +1,10 @@
-# What a whole run of any study needs: two workers, and a place for its results.
+# What a whole run of any study needs: its workers, and a place for its results. There are two
+# workers unless the environment variable MC_CORES says otherwise.
 backend <- if (future::supportsMulticore()) future::multicore else future::multisession
-future::plan(backend, workers = 2)
+future::plan(backend, workers = as.integer(Sys.getenv("MC_CORES", 2)))
+
+# With --default, a study reruns only what depends on the default fit.
+only_default <- "--default" %in% commandArgs(TRUE)
 
 #' Store a study's table
 #'

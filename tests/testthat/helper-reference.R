@@ -52,6 +52,78 @@ ref_fit <- function(x, grid = seq(0.05, 0.95, length.out = 50), ridge = 1e-6) {
   list(alpha = alpha, A = do.call(rbind, rows), loss = loss)
 }
 
+# Channel i's regression on a constant and the previous row, at one order. The start-up term is the
+# difference of a constant, with a normal prior; it and a dummy for the first equation each multiply
+# the loss by a charge.
+ref_terms <- function(x, i, alpha) {
+  past <- cbind(1, x[-nrow(x), , drop = FALSE])
+  count <- nrow(past)
+  level <- mean(past[, 1 + i])
+  y <- ref_diff(x[, i] - level, alpha)[-1]
+  step <- ref_diff(rep(1, nrow(x)), alpha)[-1]
+  charge <- exp(6 / (count - ncol(past) - 3))
+  fits <- Map(function(first, shifted) {
+    columns <- cbind(past, if (first) seq_len(count) == 1)
+    if (shifted) {
+      columns <- cbind(columns, step)
+      noise <- mean(lm.fit(columns, y)$residuals^2)
+      variance <- 4 * mean((past[, 1 + i] - level)^2)
+      columns <- rbind(columns, c(numeric(ncol(columns) - 1), sqrt(noise / variance)))
+    }
+    fit <- lm.fit(columns, c(y, if (shifted) 0))
+    list(
+      loss = sum(fit$residuals^2) * charge^(first + shifted), first = first, shifted = shifted,
+      A = unname(fit$coefficients[1 + seq_len(ncol(x))]),
+      mean = level + if (shifted) fit$coefficients[["step"]] else 0
+    )
+  }, c(FALSE, FALSE, TRUE, TRUE), c(FALSE, TRUE, FALSE, TRUE))
+  fits[[which.min(vapply(fits, `[[`, 0, "loss"))]]
+}
+
+# The deviance of an order under the Student prior on A[i, i].
+ref_posterior <- function(x, i, alpha) {
+  fit <- ref_terms(x, i, alpha)
+  past <- cbind(1, x[-nrow(x), , drop = FALSE])
+  degrees <- nrow(past) - ncol(past)
+  variance <- 0.35^2 + solve(crossprod(past))[1 + i, 1 + i] * fit$loss / degrees
+  degrees * log(fit$loss) + 8 * log1p(fit$A[i]^2 / (8 * variance))
+}
+
+# The amount of shrinkage: by restricted likelihood on the early equations, unless more predicts the
+# late ones clearly better. The orders are known.
+ref_amount <- function(x, alpha) {
+  n <- ncol(x)
+  count <- nrow(x) - 1
+  early <- seq_len(count - round(0.4 * count))
+  amounts <- c(1e-6, 3, 15, 100, 1e3, 1e4, 1e5, 1e6, Inf)
+  past <- x[-nrow(x), ]
+  own <- function(i) cbind(1, past[, i], seq_len(count) == 1)
+  response <- function(i, rows) ref_diff(x[, i] - mean(past[rows, i]), alpha)[-1]
+  noise <- vapply(1:n, function(i) mean(lm.fit(own(i), response(i, 1:count))$residuals^2), 0)
+  scaled <- sweep(past, 2, sqrt(noise), "/")
+  scores <- sapply(amounts, function(amount) {
+    covariance <- diag(count) + tcrossprod(scaled) / amount
+    precision <- solve(covariance[early, early])
+    rowSums(sapply(1:n, function(i) {
+      y <- response(i, early)
+      fixed <- own(i)[early, ]
+      information <- t(fixed) %*% precision %*% fixed
+      errors <- y - own(i) %*% solve(information, t(fixed) %*% precision %*% y[early])
+      weighted <- precision %*% errors[early]
+      late <- errors[-early] - covariance[-early, early] %*% weighted
+      c(
+        (length(early) - 3) * log(sum(errors[early] * weighted)) +
+          determinant(information)$modulus - determinant(precision)$modulus,
+        length(late) * log(sum(late^2))
+      )
+    }))
+  })
+  chosen <- 1 + which.min(scores[1, -1] + 2 * is.finite(amounts[-1]))
+  safest <- chosen - 1 + which.min(scores[2, chosen:9])
+  if (scores[2, chosen] > scores[2, safest] + 4) chosen <- safest
+  if (chosen == 2 && scores[2, 1] <= scores[2, 2] + 1) 0 else amounts[chosen]
+}
+
 # Agreement relative to the largest value.
 expect_near <- function(actual, expected, tolerance) {
   testthat::expect_identical(as.vector(is.na(actual)), as.vector(is.na(expected)))

@@ -10,8 +10,8 @@ damaged <- function(value) {
     return(list())
   }
   list(
-    NULL, "a", value[-1], c(value, value), rbind(c(value)), value * NA, value * 0, -value - 1, value + 3,
-    value + 1e12, if (is.matrix(value)) value[-1, , drop = FALSE], cbind(value, value)
+    NULL, "a", value[-1], c(value, value), rbind(c(value)), value * NA, value * 0, -value - 1,
+    value + 3, value + 1e12, if (is.matrix(value)) value[-1, , drop = FALSE], cbind(value, value)
   )
 }
 
@@ -29,7 +29,8 @@ u <- matrix(rnorm(60))
 model <- unclass(two_channels(A_lags = diag(0.1, 2), B = matrix(1:2)))
 
 test_that("no damaged model crashes the core", {
-  shares <- refused_shares(model[c("alpha", "A", "A_lags", "B", "mean", "drift", "input_lag")], list(
+  read <- model[c("alpha", "A", "A_lags", "B", "mean", "drift", "input_lag")]
+  shares <- refused_shares(read, list(
     function(model) core_one_step(model, x, u, FALSE, 1L),
     function(model) core_regressors(model, x, u),
     function(model) core_forecast(model, x, u, u, 1L),

@@ -8,7 +8,8 @@ test_that("a fit goes on where no thread can start", {
       ".libPaths(", deparse1(.libPaths()), "); set.seed(1); x <- matrix(rnorm(4e5), ncol = 8); ",
       "cat(fogs::fogs_fit(x, 'paper', range = c(-0.5, 0.5), threads = ", threads, ")$A)"
     )
-    command <- paste(limits, "&&", shQuote(file.path(R.home("bin"), "Rscript")), "-e", shQuote(code))
+    rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
+    command <- paste(limits, "&&", rscript, "-e", shQuote(code))
     suppressWarnings(system2("sh", c("-c", shQuote(command)), stdout = TRUE, stderr = FALSE))
   }
   alone <- coupling_with(1)
