@@ -105,7 +105,7 @@ refuse_label <- function(label, arg) {
 check_no_labels <- function(table, arg) {
   values <- table$values
   n <- length(table$names)
-  if (n < 2 || nrow(values) < 20 || !is.null(table$frame$timing$time)) {
+  if (n < 2 || nrow(values) <= 12 || !is.null(table$frame$timing$time)) {
     return()
   }
   start <- .subset(values, 1:3, seq_len(n))

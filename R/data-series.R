@@ -35,8 +35,9 @@
 #' * days of the week that never occur and, in such a calendar, holidays shorter than a week.
 #'   `step = "day"` makes them missing rows.
 #'
-#' Rows may run backwards. They are sorted if you name the column, or if it has a time's name and
-#' lies on a grid. A repeated time is an error, and so are very uneven steps.
+#' Rows may run backwards. They are sorted if you name the column, or if it has a time's name, lies
+#' on a grid, and cannot be a clock that wrapped round. A repeated time is an error, and so are very
+#' uneven steps.
 #'
 #' @section Missing values:
 #' Empty first and last rows are dropped, and so is an empty logical column, which a stray separator

@@ -126,11 +126,7 @@ time_order <- function(value, rows, time, index, refuse) {
       " and ", repeated, ". ", repeat_remedy(time, steps, index)
     )
   }
-  # A row between the two sides of a hole belongs there, and has a wrong time.
-  place <- round((value - min(value)) / step)
-  across <- diff(place, 2)
-  misdated <- mean(diff(place) == 1) > 0.5 && !all((place[-(1:2)] - 1)[across == 2] %in% place)
-  if (index$trust != "given" && !(index$trust == "named" && on_grid && !misdated)) {
+  if (index$trust != "given" && !(index$trust == "named" && on_grid && may_sort(time, step))) {
     refuse(
       "is out of order", if (!on_grid) ", and has jittery or very uneven steps", ". To sort the ",
       "rows by it, give ", time_argument(index$columns), "; to take them as they are, give ",
@@ -138,6 +134,22 @@ time_order <- function(value, rows, time, index, refuse) {
     )
   }
   order(value)
+}
+
+#' Is sorting the one way to read times that are out of order?
+#'
+#' Not always, if most rows are in order. A clock without a date may have wrapped round, and a row
+#' between the two sides of a hole may belong there and have a wrong time.
+#'
+#' @param time Vector of distinct times on a grid.
+#' @param step Number, the grid's step.
+#' @return A flag.
+#' @noRd
+may_sort <- function(time, step) {
+  place <- round((as.numeric(time) - as.numeric(time[1])) / step)
+  dated <- inherits(time, c("Date", "POSIXct", "yearmon", "yearqtr"))
+  between <- (place[-(1:2)] - 1)[diff(place, 2) == 2]
+  mean(abs(diff(place)) == 1) <= 0.5 || (dated && all(between %in% place))
 }
 
 #' What to do about a repeated time
@@ -150,6 +162,9 @@ repeat_remedy <- function(time, steps, index) {
   paste0(
     if (inherits(time, "POSIXct") && any(steps <= 0 & steps > -3600)) {
       "If daylight saving ended there, give the times in UTC or with their offset. "
+    },
+    if ("week" %in% part_names(plain_names(index$columns))) {
+      "Around New Year, an ISO week needs its ISO year, as format(date, \"%G\") gives. "
     },
     if (all(steps >= 0) && is.null(index$step)) {
       "If the clock is coarser than the rows, name all its columns in `time`, or give the `step`. "

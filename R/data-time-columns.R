@@ -1,3 +1,10 @@
+# The parts of a date or a time of day, by their other names.
+date_parts <- c(
+  yr = "year", qtr = "quarter", mon = "month", wk = "week", dom = "day", wday = "weekday",
+  dow = "weekday", doy = "yday", jday = "yday", dayofyear = "yday", day_of_year = "yday",
+  hr = "hour", min = "minute", sec = "second", secs = "second", seconds = "second"
+)
+
 # What a numeric column's name, from `plain_names()`, says that it may be. The first role that its
 # values bear out is taken.
 column_names <- c(
@@ -5,15 +12,12 @@ column_names <- c(
     "^(x_+)?((unix|epoch|elapsed|sample)_?)?(times?|time_?stamps?|dates?|date_?time|elapsed)",
     "(_*(in_)?(s|secs?|seconds|ms|msec|us|ns|min|minutes|h|hours|days|utc))?_*$"
   ),
-  part = paste0(
-    "^(year|yr|quarter|qtr|month|mon|week|day|doy|yday|day_?of_?year|hour|hr|minute|min|secs?|",
-    "seconds?)$"
-  ),
+  part = paste0("^(", paste(c(names(date_parts), date_parts), collapse = "|"), ")$"),
   counter = "^(t|t_+m?s_*|sample|step|frame|epoch|year|week|day|hour|minute|secs?|seconds?|ms)$",
   row = "^(x|x_+1|_+1|index|row|unnamed_+0)$",
   label = paste0(
-    "^(.*_)?id$|^(row|obs|trial|epoch|run|block|session|segment|subj|subject|participant|patient|",
-    "group|condition|rep|replicate)_?(id|no|nr|num|number|index)?_*$"
+    "^(.*_)?id$|^(row|obs|record|trial|epoch|sweep|run|block|session|segment|subj|subject|",
+    "participant|patient|group|condition|rep|replicate)_?(id|no|nr|num|number|index)?_*$"
   )
 )
 any_column_name <- paste(column_names, collapse = "|")

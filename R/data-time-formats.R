@@ -106,18 +106,24 @@ date_time <- function(date, seconds) .POSIXct(86400 * as.numeric(date) + seconds
 #' Let times of day run on past midnight
 #'
 #' @param time Vector of times.
-#' @return `time`. If it is seconds within a day, each step of over half a day against the usual
-#'   direction begins a new day.
+#' @return `time`. If it is a `difftime` within a day, or numbers that reach the last hours of a day
+#'   in seconds, each step of over half a day against the usual direction begins a new day.
 #' @noRd
 over_midnight <- function(time) {
-  if (!is_time_of_day(time) || units(time) != "secs") {
+  seconds <- !is.object(time) && abs(max(time, 0, na.rm = TRUE) - 82800) <= 3600
+  if (!seconds && !is_time_of_day(time)) {
     return(time)
   }
+  day <- 86400 / (time_unit_seconds(time) %||% 1)
   known <- which(!is.na(time))
   steps <- diff(as.numeric(time[known]))
-  direction <- if (sum(sign(steps[abs(steps) <= 43200])) < 0) -1 else 1
-  days <- cumsum(c(0, direction * (direction * steps < -43200)))
-  time[known] <- time[known] + 86400 * (days - min(days))
+  signs <- sign(steps[abs(steps) <= day / 2])
+  if (abs(sum(signs)) < sum(abs(signs)) / 2) {
+    return(time)
+  }
+  direction <- if (sum(signs) < 0) -1 else 1
+  days <- cumsum(c(0, direction * (direction * steps < -day / 2)))
+  time[known] <- time[known] + day * (days - min(days))
   time
 }
 
@@ -136,14 +142,7 @@ is_time_of_day <- function(time) {
 #' @param names Character vector from `plain_names()`.
 #' @return A character vector.
 #' @noRd
-part_names <- function(names) {
-  short <- c(
-    yr = "year", qtr = "quarter", mon = "month", doy = "yday", dayofyear = "yday",
-    day_of_year = "yday", hr = "hour", min = "minute", sec = "second", secs = "second",
-    seconds = "second"
-  )
-  ifelse(names %in% names(short), short[names], names)
-}
+part_names <- function(names) ifelse(names %in% names(date_parts), date_parts[names], names)
 
 #' One time from the columns of a date and a time of day
 #'

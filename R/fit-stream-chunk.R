@@ -155,13 +155,14 @@ known_times <- function(stream, index) {
 #'
 #' @param time Vector of times.
 #' @param last Number, the earlier time, or `NULL`.
-#' @return `time`, unchanged unless it is seconds that begin within a day.
+#' @return `time`, unchanged unless it is a `difftime` that begins within a day.
 #' @noRd
 on_day_of <- function(time, last) {
-  if (length(last) == 0 || !is_time_of_day(time[1]) || units(time) != "secs") {
+  if (length(last) == 0 || !is_time_of_day(time[1])) {
     return(time)
   }
-  time + 86400 * max(0, round((last - as.numeric(time[1])) / 86400))
+  day <- 86400 / time_unit_seconds(time)
+  time + day * max(0, round((last - as.numeric(time[1])) / day))
 }
 
 #' Put a `ts` chunk on the axis of the stream's first

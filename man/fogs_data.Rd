@@ -44,8 +44,9 @@ plain number. A clear hole counts as missing rows. These are no holes:
 \code{step = "day"} makes them missing rows.
 }
 
-Rows may run backwards. They are sorted if you name the column, or if it has a time's name and
-lies on a grid. A repeated time is an error, and so are very uneven steps.
+Rows may run backwards. They are sorted if you name the column, or if it has a time's name, lies
+on a grid, and cannot be a clock that wrapped round. A repeated time is an error, and so are very
+uneven steps.
 }
 
 \section{Missing values}{

@@ -76,6 +76,12 @@ test_that("several times must agree, and rows are not sorted on a doubtful guess
   )
   for (columns in agreeing) expect_rows(with_time(columns, rows = -(201:230)), holed)
   expect_refused(with_time(list(time = replace(1:n, 70, 0))), "is out of order")
+  expect_refused(with_time(list(date = replace(days, 70, days[1] - 9))), "is out of order")
+  minutes <- format(local_clock("2024-01-01 10:55", 1), "%M:%S")
+  for (time in list(minutes, (2200 + 1:n) %% 2400 / 100)) {
+    expect_refused(with_time(list(time = time)), "is out of order")
+  }
+  expect_rows(with_time(list(date = days), rows = c(201:n, 1:200)), x)
   race <- list(date = days, time = rnorm(n, 50))
   expect_refused(with_time(race), "several columns")
   expect_named(with_time(race, time = "date")$alpha, c("time", "a", "b"))
@@ -101,6 +107,8 @@ test_that("dates and times in parts or packed into digits are read", {
     list(day = 1:n %/% 24, hour = 1:n %% 24), list(time = format(seconds, "%T")),
     list(time = format(hours, "%H:%M")),
     list(Date = format(seconds, "%F"), Time = format(seconds, "%T")),
+    list(time = as.numeric(seconds) %% 86400),
+    list(at = as.difftime(as.numeric(seconds) %% 86400 / 3600, units = "hours")),
     list(date = as.Date(seconds), clock = as.difftime(as.numeric(seconds) %% 86400, units = "secs"))
   )
   for (form in forms) {
@@ -113,6 +121,7 @@ test_that("dates and times in parts or packed into digits are read", {
   expect_rows(with_time(forms[[8]], time = c("year", "doy")), x)
   expect_refused(with_time(forms[[10]], time = c("mon", "week")), "do not make one time")
   expect_refused(with_time(parts(weeks, year = "%Y", week = "%U")), "no week 0 in the ISO calendar")
+  expect_refused(with_time(parts(weeks[1] + 7 * 300 + 7 * 1:n, year = "%Y", week = "%V")), "ISO")
   unclear <- list(
     parts(weeks, time = "%G%V"), parts(days, date = "%Y%j"), parts(months, time = "%Y.%m"),
     parts(seconds + 3600, time = "%H%M%S"), list(time = 19900 + 10 * (1:n %/% 4) + 1:n %% 4 + 1)
