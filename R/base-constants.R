@@ -61,3 +61,18 @@ constants <- list(
   # 16 rows a segment resolves nothing. Over 2,048 rows, or 200 segments, a plot shows no gain.
   welch_parts = 8, welch_rows = c(16, 2048), welch_segments = 200
 )
+
+# What tells a clock's noise from a hole. Lengths are in steps.
+clock_rules <- list(
+  # A clock is steady if no step falls short of the usual one by this much.
+  steady = 0.4,
+  # On a steady clock a step this long is a hole. On another, this many times its noise.
+  hole = 1.6, noisy_hole = 3,
+  # Jitter cancels over `span` rows, and uneven sampling does not: Poisson times give an error of
+  # sqrt(20) = 4.5 there, and the recorders' clocks that we know less than 2.
+  span = 20, span_error = 2.5,
+  # Jitter moves a row, and a dropout lasts, less than this.
+  near = 100,
+  # Rounding is told from lost rows only if it changes this share of the steps.
+  rounded = 0.02
+)
