@@ -39,6 +39,7 @@ reference:
       - folti
       - folti_random
       - folti_simulate
+      - folti_smooth
       - gl_coef
       - fogs_study
   - title: What a system does

@@ -9,8 +9,40 @@ core_edf_samples <- function(file, signals, first, rows) {
     .Call(`_fogs_core_edf_samples`, file, signals, first, rows)
 }
 
-core_fit <- function(values, inputs, settings, threads) {
-    .Call(`_fogs_core_fit`, values, inputs, settings, threads)
+core_one_step <- function(fields, covariance, values, inputs, fill, predictions, threads) {
+    .Call(`_fogs_core_one_step`, fields, covariance, values, inputs, fill, predictions, threads)
+}
+
+core_forecast <- function(fields, covariance, values, inputs, future, fill, threads) {
+    .Call(`_fogs_core_forecast`, fields, covariance, values, inputs, future, fill, threads)
+}
+
+core_smooth <- function(fields, covariance, values, inputs) {
+    .Call(`_fogs_core_smooth`, fields, covariance, values, inputs)
+}
+
+core_levels <- function(fields, from, rows) {
+    .Call(`_fogs_core_levels`, fields, from, rows)
+}
+
+core_waves <- function(values, frequencies) {
+    .Call(`_fogs_core_waves`, values, frequencies)
+}
+
+core_short_kernel <- function(alpha, horizon, tolerance) {
+    .Call(`_fogs_core_short_kernel`, alpha, horizon, tolerance)
+}
+
+core_state_space <- function(fields, horizon, tolerance) {
+    .Call(`_fogs_core_state_space`, fields, horizon, tolerance)
+}
+
+core_order_information <- function(fields, covariance, free, threads) {
+    .Call(`_fogs_core_order_information`, fields, covariance, free, threads)
+}
+
+core_fit <- function(values, inputs, settings, wanted, threads) {
+    .Call(`_fogs_core_fit`, values, inputs, settings, wanted, threads)
 }
 
 core_windows <- function(values, inputs, shape, settings, threads) {
@@ -33,12 +65,12 @@ core_stream_absorb <- function(stored, end, dropped, threads) {
     .Call(`_fogs_core_stream_absorb`, stored, end, dropped, threads)
 }
 
-core_stream_fit <- function(stored, settings, threads) {
-    .Call(`_fogs_core_stream_fit`, stored, settings, threads)
+core_stream_spectrum <- function(stored, end, settings, threads) {
+    .Call(`_fogs_core_stream_spectrum`, stored, end, settings, threads)
 }
 
-core_one_step <- function(fields, values, inputs, predictions, threads) {
-    .Call(`_fogs_core_one_step`, fields, values, inputs, predictions, threads)
+core_stream_fit <- function(stored, settings, wanted, threads) {
+    .Call(`_fogs_core_stream_fit`, stored, settings, wanted, threads)
 }
 
 core_equation_errors <- function(fields, design, first_dropped, values, inputs, threads) {
@@ -53,20 +85,12 @@ core_offset <- function(fit, values, inputs, threads) {
     .Call(`_fogs_core_offset`, fit, values, inputs, threads)
 }
 
-core_forecast <- function(fields, values, inputs, future, threads) {
-    .Call(`_fogs_core_forecast`, fields, values, inputs, future, threads)
-}
-
 core_stream_forecast <- function(fields, stored, future, threads) {
     .Call(`_fogs_core_stream_forecast`, fields, stored, future, threads)
 }
 
 core_coefficients <- function(alpha, count) {
     .Call(`_fogs_core_coefficients`, alpha, count)
-}
-
-core_memory_modes <- function(alpha, horizon, tolerance) {
-    .Call(`_fogs_core_memory_modes`, alpha, horizon, tolerance)
 }
 
 core_difference <- function(values, alpha, threads) {
@@ -117,8 +141,8 @@ core_criterion <- function(variances, counts, parameters, log_determinant) {
     .Call(`_fogs_core_criterion`, variances, counts, parameters, log_determinant)
 }
 
-core_stability <- function(model) {
-    .Call(`_fogs_core_stability`, model)
+core_stability <- function(model, near) {
+    .Call(`_fogs_core_stability`, model, near)
 }
 
 core_spectrum <- function(model, root, frequencies, threads) {

@@ -10,9 +10,22 @@ constants <- list(
   # which leave k / 2 + 6 residual degrees of freedom. Inference then keeps the fit's shrinkage.
   unshrunk_rows_per_regressor = 1.5, unshrunk_spare_rows = 6,
 
-  # Inference leaves out the equations with held values only if 5 remain for each regressor. Below
-  # that, the variance that this adds outweighs the bias that it removes.
-  complete_rows_per_regressor = 5,
+  # A period of the calendar is tried as a season if the data holds it 3 times. A band needs 8 of
+  # the data's frequencies, which is twice the parameters of one channel.
+  least_seasons = 3, least_band_frequencies = 8,
+
+  # A common order's deviance is taken at 400 quantiles of the orders in its channels' profiles.
+  # Coefficients follow their order along a line for 3 standard errors, which is as far as the
+  # Gaussian law of the estimates can be trusted.
+  pooled_nodes = 400, linear_reach = 3,
+
+  # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
+  # gives. Intervals are then a fifth wider.
+  noted_dispersion = 1.5,
+
+  # A root within 3 / N of z = 1 grows by at most exp(3) in N rows. Estimates of a stationary or
+  # unit root fall that far inside the circle by chance.
+  visible_growth = 3, slow_root = 1e-5,
 
   # Unions and minima over a confidence set use 16 orders in each of its pieces, and a deviance
   # curve 100 further steps over the range. Both curves are smooth at that scale.
@@ -34,8 +47,8 @@ constants <- list(
   # fits say so if that is true of most orders; fewer are expected by chance in short windows.
   bound_distance = 1e-4, bound_share = 0.5,
 
-  # The test of memory widens the range to hold at least the null value 0 and the stationary orders.
-  memory_range = c(0, 0.5),
+  # Without coupling, a channel is stationary below this order.
+  stationary_order = 0.5,
 
   # The portmanteau test looks 10 lags past the fit's, but at most one for every 5 equations, beyond
   # which its chi-squared law fails.

@@ -89,6 +89,15 @@ failure_message <- function(failure, trials, arg) {
       "This model has no finite stationary variance: it has a root on the unit circle, or a ",
       "channel with no coupling and an order of 0.5 or more. See folti_stability()."
     ),
+    refine_rows = paste0(
+      "`", arg, "` has too few rows in ", channel, " for the terms that you asked for. Give more ",
+      "rows, or leave those terms out."
+    ),
+    filter_order = "Sensor noise and smoothing need orders above -1.",
+    information = paste0(
+      "This model's information cannot be computed: its noise is singular, or it is too large. ",
+      "Use fogs_study() to plan by simulation."
+    ),
     damaged = "A field of this object was edited or damaged. Fit it again."
   )
 }

@@ -107,7 +107,7 @@ baseline_argument <- function(name, given, method) {
 #' @noRd
 shared_arguments <- function(given, method) {
   given["range"] <- list(baseline_argument("range", given, method))
-  given["grid"] <- list(NULL)
+  given[c("grid", "refine")] <- list(NULL, FALSE)
   given[!names(given) %in% baseline_arguments[[method]]]
 }
 
@@ -143,7 +143,9 @@ ignored_settings <- function(arguments) {
   published <- is_published(arguments)
   lifted <- published || identical(arguments[["lifted"]], "free")
   c(
-    if (arguments$method != "gs") list(grid = NULL, estimate = "min"),
+    if (arguments$method != "gs") {
+      c(list(grid = NULL, estimate = "min", refine = FALSE), neutral_terms)
+    },
     if (arguments$method == "wt") list(commensurate = FALSE, prior = FALSE),
     if (lifted) list(lags = 1, lag_type = "all", max_lags = NULL),
     if (published) {

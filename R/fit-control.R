@@ -5,7 +5,9 @@
 #'
 #' | Argument | `"default"` | `"paper"` |
 #' |---|---|---|
-#' | `range` | 0 to 2 | 0.05 to 0.95 |
+#' | `refine` | `TRUE` | `FALSE` |
+#' | `sensor_noise`, `arma`, `trend`, `season`, `spikes`, `band` | `"auto"` | none |
+#' | `range` | -0.5 to 2; from 0 without `refine` | 0.05 to 0.95 |
 #' | `grid` | `NULL` | 50 |
 #' | `include_mean` | `TRUE` | `FALSE` |
 #' | `shrink` | `"auto"` | 0 |
@@ -45,13 +47,26 @@
 #'   its place, and `"drop"` leaves the equation out. See "Awkward data" in [fogs_fit()].
 #' @param offsets Flag, or `"auto"` to let the data decide: does each of several trials have a mean
 #'   of its own? This needs `include_mean`.
+#' @param refine Flag, or `NULL` for the default: refine the one-pass fit by a likelihood, with
+#'   the terms below? Asking for one of them turns it on. Otherwise the settings that shape only the
+#'   one-pass fit turn it off: `grid`, `ridge`, `estimate = "mean"` and `gaps = "drop"`.
+#' @param sensor_noise,trend,spikes `"auto"` to let the data decide, or a flag. `spikes = TRUE` is
+#'   the same as `"auto"`.
+#' @param arma `"auto"`, or the two whole numbers of AR and MA terms in each channel's noise.
+#' @param season `"auto"` to find cycles, `NULL` for none, or a numeric vector of periods in rows,
+#'   each of which gets its harmonics.
+#' @param band `"auto"` to find where a filter cuts the spectrum off, `NULL` for all frequencies, or
+#'   two numbers: the frequencies that `alpha` and `A` are learned from. They are in cycles a unit
+#'   of the data's time, so in Hz for [read_edf()], and otherwise in cycles a row.
+#' @param mask Flag, or logical `n x n` matrix: which elements of `A` are free? The rest are zero,
+#'   at every lag. `FALSE` gives ARFIMA.
 #' @param threads Whole number, or `NULL` for the option `fogs.threads`, itself 2 by default.
 #' @return A list of the checked arguments.
 #' @examples
 #' str(fogs_control("paper", grid = 20))
 #' @export
 fogs_control <- function(preset = c("default", "paper"), ...,
-                         range = if (preset == "paper") c(0.05, 0.95) else c(0, 2),
+                         range = if (preset == "paper") c(0.05, 0.95) else c(-0.5 * refine, 2),
                          grid = if (preset == "paper") 50,
                          include_mean = preset != "paper",
                          shrink = if (preset == "paper") 0 else "auto",
@@ -61,9 +76,21 @@ fogs_control <- function(preset = c("default", "paper"), ...,
                          estimate = c("min", "mean"),
                          prior = include_mean || identical(shrink, "auto"),
                          forget = 1, gaps = c("hold", "drop"), offsets = "auto",
+                         refine = NULL, sensor_noise = "auto", arma = "auto", trend = "auto",
+                         season = "auto", spikes = "auto", band = "auto", mask = TRUE,
                          threads = NULL) {
   check_dots_empty(...)
   preset <- check_choice(preset, "preset", c("default", "paper"))
+  terms <- check_terms(mget(names(neutral_terms)))
+  estimate <- check_choice(estimate, "estimate", c("min", "mean"))
+  gaps <- check_choice(gaps, "gaps", c("hold", "drop"))
+  ridge <- check_numbers(ridge, "ridge", 0, limits$magnitude)
+  if (preset == "paper" && !isTRUE(refine)) {
+    unnamed <- setdiff(names(terms), names(match.call()))
+    terms[unnamed] <- neutral_terms[unnamed]
+  }
+  plain <- preset == "default" && is.null(grid) && ridge == 0 && estimate == "min" && gaps == "hold"
+  refine <- check_refine(refine, terms, plain)
   if (is.array(grid)) dim(grid) <- NULL
   if (!is.null(grid)) check_numbers(grid, "grid", 2, limits$grid, NULL, whole = TRUE)
   if (!is.null(threads)) check_threads(threads)
@@ -71,26 +98,27 @@ fogs_control <- function(preset = c("default", "paper"), ...,
     abort("argument", "`offsets = TRUE` gives each trial a mean. Set `include_mean = TRUE` too.")
   }
   check_offsets <- if (is.character(offsets)) check_auto else check_flag
-  list(
+  c(list(
     preset = preset,
+    refine = refine,
     range = check_range(range),
     grid = grid,
     include_mean = check_flag(include_mean, "include_mean"),
     shrink = if (identical(shrink, Inf)) Inf else check_auto(shrink, "shrink", 0, 1e50),
-    ridge = check_numbers(ridge, "ridge", 0, limits$magnitude),
+    ridge = ridge,
     alpha = check_known_orders(alpha),
     commensurate = check_flag(commensurate, "commensurate"),
     lags = check_auto(lags, "lags", 1, limits$lags, whole = TRUE),
     lag_type = check_choice(lag_type, "lag_type", c("all", "own")),
     max_lags = if (!is.null(max_lags)) check_count(max_lags, "max_lags", 1, limits$lags),
     input_lag = check_count(input_lag, "input_lag", 0, limits$lags),
-    estimate = check_choice(estimate, "estimate", c("min", "mean")),
+    estimate = estimate,
     prior = check_flag(prior, "prior"),
     forget = check_numbers(forget, "forget", 0.5, 1),
-    gaps = check_choice(gaps, "gaps", c("hold", "drop")),
+    gaps = gaps,
     offsets = check_offsets(offsets, "offsets"),
     threads = threads
-  )
+  ), if (refine) terms else neutral_terms)
 }
 
 #' Check a number that may be left to the data
@@ -141,6 +169,7 @@ check_known_orders <- function(alpha) {
 #' @return A list. `range` is `n x 2`, with equal ends for a known order, and `points` has the size
 #'   of each channel's grid, or 0. `first_equation`, `reach` and `complete` are as in
 #'   `equation_rule()`; the core raises them as far as the fit needs.
+#'   The refinement may go below `range`, down to `least_orders`.
 #'   `NA` in `shrink` or `offsets` leaves that choice to the data.
 #' @noRd
 core_settings <- function(arguments, n, names, inputs, rows, control = control_of(arguments)) {
@@ -159,7 +188,11 @@ core_settings <- function(arguments, n, names, inputs, rows, control = control_o
     n * widest + inputs, "regressors", "regressors (channels times lags, plus inputs)",
     "Take fewer lags, or `lag_type = \"own\"`."
   )
-  c(baseline, order_search(control, n, names), list(
+  search <- order_search(control, n, names)
+  least_orders <- search$range[, 1]
+  if (control$refine) search$range <- one_pass_range(search$range)
+  c(baseline, search, list(
+    least_orders = least_orders,
     channels = n, inputs = inputs, lags = lags, own_lags = own_lags,
     drop_gaps = control$gaps == "drop", first_equation = 1, reach = 1, complete = 0,
     input_lag = control$input_lag, include_mean = control$include_mean,

@@ -1,24 +1,30 @@
-# The likelihood and the errors of the row-wise estimator.
+# A fit's likelihood and errors. Both follow the user's edits of its model.
 
-#' @export
-log_likelihood.rowwise <- function(evidence, count) {
-  fit <- evidence$estimate
-  noise <- independent_noise(fit$cor, fit$sigma > 0)
+#' The log-likelihood of a fit
+#'
+#' @param fit A result of `with_cache()`.
+#' @param count Numeric vector: for each channel, the number of values to give it for. Values whose
+#'   equations the fit left out count with the average of the rest.
+#' @return An object of class `logLik`.
+#' @noRd
+log_likelihood <- function(fit, count) {
+  estimate <- as_estimated(fit)
+  channels <- estimate$channels
+  noise <- independent_noise(fit$cache[["error_cor"]] %||% estimate$cor, estimate$sigma > 0)
   kept <- noise$channels
-  variance <- (fit$channels$rss / fit$channels$equations)[kept]
   found <- core_criterion(
-    variance, as.double(count[kept]), fit$channels$parameters[kept], 2 * sum(log(diag(noise$root)))
+    (channels$rss / channels$equations)[kept], as.double(count[kept]), channels$parameters[kept],
+    2 * sum(log(diag(noise$root)))
   )
-  if (!is.null(evidence$edited)) {
-    found$value <- -sum(count[kept] * edited_deviances(evidence$edited, kept)) / 2
-  }
+  if (is_edited(fit)) found$value <- -sum(count[kept] * edited_deviances(fit, kept)) / 2
   structure(found$value, df = found$df, nobs = max(count), class = "logLik")
 }
 
 #' Minus twice the mean log-density of an edited model's errors, by channel
 #'
 #' With the errors over `sigma` as z, and `cor` as R, that is log(2 pi sigma^2) + log det(R) / m
-#' plus the diagonal of R^-1 mean(z z'), for m channels.
+#' plus the diagonal of R^-1 mean(z z'), for m channels. Sensor noise makes the errors' covariance
+#' other than the noise's, so the errors' own is then taken.
 #'
 #' @param fit A result of `with_cache()`.
 #' @param kept Integer vector, the channels that have noise of their own.
@@ -31,12 +37,14 @@ edited_deviances <- function(fit, kept) {
       "Use the fit as it was made, or a fit of the rows themselves."
     )
   }
-  sigma <- fit$sigma[kept]
-  root <- value_or_null(chol(fit$cor[kept, kept, drop = FALSE]))
+  errors <- do.call(rbind, equation_errors(fit))[, kept, drop = FALSE]
+  noisy <- any(fit$sensor_sd > 0)
+  sigma <- if (noisy) sqrt(colMeans(errors^2, na.rm = TRUE)) else fit$sigma[kept]
+  cor <- if (noisy) stats::cor(errors, use = "pairwise") else fit$cor[kept, kept, drop = FALSE]
+  root <- value_or_null(chol(cor))
   if (is.null(root) || any(sigma == 0)) {
     return(rep(Inf, length(kept)))
   }
-  errors <- do.call(rbind, equation_errors(fit))[, kept, drop = FALSE]
   weights <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
   known <- !is.na(errors)
   scaled <- replace(errors, !known, 0) * weights / rep(sigma, each = nrow(errors))
@@ -46,16 +54,22 @@ edited_deviances <- function(fit, kept) {
   log(2 * pi * sigma^2) + 2 * mean(log(diag(root))) + rowSums(chol2inv(root) * products)
 }
 
-#' @export
-tested_errors.rowwise <- function(evidence) {
-  fit <- evidence$edited %||% evidence$tested
-  if (is.null(evidence$edited) && fit$shrink > 0 && !needs_shrinkage(fit)) {
+#' The errors that should be white if a fit is right
+#'
+#' @param fit A result of `with_cache()` with data.
+#' @return A list of `errors`, a matrix for each trial with `NA` where an equation was not used;
+#'   their greatest `count` in a channel; and two vectors with a value for each channel: `varying`,
+#'   whether it has noise, and `parameters`, how many were fitted to its autocorrelations.
+#' @noRd
+tested_errors <- function(fit) {
+  if (!is_edited(fit) && !is_refined(fit) && fit$shrink > 0 && !needs_shrinkage(fit)) {
     fit <- refit_least_squares(fit)
   }
   channels <- fit$channels
-  # Means, inputs and terms for the start take nothing from the autocorrelations.
+  # Means, levels, inputs and terms for the start take nothing from the autocorrelations.
   others <- fit$control$include_mean + (ncol(fit$B) %||% 0) + channels$start_up +
-    channels$first_dropped + has_offsets(fit) * (length(fit$rows) - 1)
+    channels$first_dropped + has_offsets(fit) * (length(fit$rows) - 1) +
+    level_parameters(fit, length(fit$rows))
   list(
     errors = equation_errors(fit), count = fit$nobs, varying = fit$sigma > 0,
     parameters = channels$parameters - others
@@ -70,11 +84,15 @@ tested_errors.rowwise <- function(evidence) {
 equation_errors <- function(fit) {
   data <- model_data(fit)
   dropped <- as.double(fit$channels$first_dropped)
+  if (is_refined(fit) || has_noise_terms(fit)) {
+    first <- max(equation_rule(fit)$first_equation, 1 + dropped)
+    return(lapply(one_step(fit), function(errors) replace(errors, row(errors) <= first, NA)))
+  }
   threads <- check_threads(fit$control$threads)
   over_trials(data$data, "x", function(series, trial) {
-    own <- trial_model(fit, data$offsets, trial)
+    own <- trial_system(fit, data, trial)
     core_equation_errors(
-      own, fit$cache$moments, dropped, series$values, data$inputs[[trial]], threads
+      own$model, fit$cache$moments, dropped, own$values, data$inputs[[trial]], threads
     )
   })
 }

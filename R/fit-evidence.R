@@ -3,13 +3,14 @@
 #' Intervals, tests and draws use only the fields below and the generics in this file. So they
 #' serve any estimator that has a deviance curve over each channel's order and, at given orders,
 #' Gaussian estimates of each channel's coefficients. Sets, deviances and coefficients describe the
-#' data, so they do not change if the user edits the fit's model. The likelihood and errors do.
+#' data, so they do not change if the user edits the fit's model.
 #'
 #' @param fit A checked fit.
 #' @param robust The user's flag: allow for noise whose variance changes?
-#' @param as_fitted Flag: keep the fit's shrinkage and equations? Otherwise the estimator leaves out
+#' @param as_fitted Flag: keep the fit's shrinkage and terms? Otherwise the estimator leaves out
 #'   what would bias intervals and tests.
 #' @param common Flag: do the estimated orders share one value?
+#' @param orders_only Flag: will only the orders be asked about?
 #' @return A list whose class names the estimator. Every estimator gives these fields.
 #'
 #'   * `estimate`: the fit as it was estimated, from `as_estimated()`.
@@ -21,9 +22,15 @@
 #'
 #'   This function adds `edited`: the user's fit if its model was edited, and otherwise `NULL`.
 #' @noRd
-evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate) {
+evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate,
+                     orders_only = FALSE) {
   fit <- with_cache(fit)
-  found <- rowwise_evidence(fit, check_flag(robust, "robust"), as_fitted, common)
+  robust <- check_flag(robust, "robust")
+  found <- if (fit$control$refine) {
+    spectral_evidence(fit, robust, as_fitted, common, orders_only)
+  } else {
+    rowwise_evidence(fit, robust, as_fitted, common)
+  }
   found["edited"] <- list(if (is_edited(fit)) fit)
   found
 }
@@ -64,21 +71,3 @@ order_deviance <- function(evidence, alpha) UseMethod("order_deviance")
 #'   * `deviance`: as from `order_deviance()`.
 #' @noRd
 coefficients_at <- function(evidence, alpha, full = FALSE) UseMethod("coefficients_at")
-
-#' The log-likelihood of the fit, or of the user's edit of it
-#'
-#' @param evidence A result of `evidence()`.
-#' @param count Numeric vector: for each channel, the number of values to give it for. Values whose
-#'   equations the fit left out count with the average of the rest.
-#' @return An object of class `logLik`.
-#' @noRd
-log_likelihood <- function(evidence, count) UseMethod("log_likelihood")
-
-#' The errors that should be white if the fit, or the user's edit of it, is right
-#'
-#' @param evidence A result of `evidence()` for a fit with data.
-#' @return A list of `errors`, a matrix for each trial with `NA` where an equation was not used;
-#'   their greatest `count` in a channel; and two vectors with a value for each channel: `varying`,
-#'   whether it has noise, and `parameters`, how many were fitted to its autocorrelations.
-#' @noRd
-tested_errors <- function(evidence) UseMethod("tested_errors")

@@ -19,7 +19,7 @@ has_offsets <- function(fit) !is.null(fit[["offsets"]])
 #' @param fit A checked fit.
 #' @return A character vector, or `NULL`.
 #' @noRd
-data_names <- function(fit) (fit_data(fit)[[1]] %||% fit$stream)[["names"]]
+data_names <- function(fit) (fit_data(fit)[[1]] %||% fit[["stream"]])[["names"]]
 
 #' Where a fit searched for its orders
 #'

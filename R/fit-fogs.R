@@ -155,72 +155,7 @@ sample_series <- function(model) {
 #' @noRd
 fit_series <- function(x, xreg, arguments, timing) {
   trials <- as_trials(x, timing = timing)
-  fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), arguments)
-}
-
-#' Fit checked trials
-#'
-#' @param trials List of series.
-#' @param inputs List of a matrix for each trial, or `NULL`.
-#' @param arguments A result of `new_arguments()`.
-#' @param rule A result of `equation_rule()`, or `NULL`. The fit leaves out the equations that this
-#'   rule does, besides those that its own settings cost.
-#' @return A fit.
-#' @noRd
-fit_trials <- function(trials, inputs, arguments, rule = NULL) {
-  values <- lapply(trials, `[[`, "values")
-  rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
-  names <- trials[[1]]$names
-  control <- control_of(arguments)
-  n <- ncol(values[[1]])
-  settings <- core_settings(arguments, n, names, ncol(inputs[[1]]) %||% 0L, rows, control)
-  if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
-  threads <- check_threads(control$threads)
-  result <- core_fit(values, inputs %||% vector("list", length(values)), settings, threads)
-  result <- unless_failed(result, trials)
-  new_fit(
-    result, arguments, control, names, colnames(inputs[[1]]),
-    list(rows = rows, data = trials, inputs = inputs, stream = NULL)
-  )
-}
-
-#' Build a fit from the core's result
-#'
-#' @param result List of `solution`, `cor`, `moments` and `missing`, and perhaps `offsets` and
-#'   `offset_prior`.
-#' @param arguments,control Results of `new_arguments()` and `control_of()`.
-#' @param names,input_names Character vectors, or `NULL`.
-#' @param source List of `rows`, `data`, `inputs` and `stream`.
-#' @return A fit.
-#' @noRd
-new_fit <- function(result, arguments, control, names, input_names, source) {
-  found <- result$solution
-  n <- length(found$alpha)
-  lags <- ncol(found$coupling) / n
-  model <- new_model(list(
-    alpha = found$alpha, A = found$coupling[, seq_len(n), drop = FALSE], sigma = found$sigma,
-    cor = result$cor, mean = found$mean, drift = found$drift,
-    A_lags = if (lags > 1) array(found$coupling[, -seq_len(n)], c(n, n, lags - 1)),
-    B = if (length(found$gain) > 0) found$gain, input_lag = control$input_lag
-  ), names, input_names)
-  offsets <- result[["offsets"]]
-  fit <- c(model, source, list(
-    arguments = arguments, control = control, shrink = found$shrink, lags = lags,
-    nobs = max(result$moments$count),
-    channels = list(
-      equations = result$moments$count, missing = result$missing, rss = found$rss,
-      parameters = found$parameters, start_up = found$shift != 0, first_dropped = found$first != 0,
-      constant = found$constant, dependent = found$dependent, rival = found$rival,
-      rival_deviance = found$rival_deviance
-    ),
-    offsets = if (!is.null(offsets)) structure(t(offsets), dimnames = list(NULL, names)),
-    offset_prior = result[["offset_prior"]]
-  ))
-  fit$predictor <- published_predictor(model, result[["predictor"]])
-  fit$cache <- list(
-    engine = engine_version, arguments = arguments, estimate = fit[estimate_fields()],
-    moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage
-  )
-  class(fit) <- c(paste0("fo", arguments$method, "_fit"), "folti_fit", "folti")
+  fit <- fit_trials(trials, as_trial_inputs(xreg, trials, "xreg"), arguments)
+  if (isTRUE(fit$refinement["failed"])) warn("refine", failed_note)
   fit
 }

@@ -27,17 +27,17 @@ trial_model <- function(model, offsets, trial) {
   model
 }
 
-#' A fit's trials, less their offsets
+#' A fit's trials, less their offsets, levels and spikes
 #'
 #' @param fit A checked fit with data.
 #' @return A list of double matrices.
 #' @noRd
 aligned_values <- function(fit) {
-  lapply(seq_along(fit$data), function(trial) {
-    values <- fit$data[[trial]]$values
+  Map(function(series, trial) {
+    values <- series$values
     if (!has_offsets(fit)) {
       return(values)
     }
     unclass(values) - rep(fit$offsets[trial, ], each = nrow(values))
-  })
+  }, cleaned_trials(fit), seq_along(fit$data))
 }

@@ -3,36 +3,51 @@
 
 #' The evidence of a row-wise fit
 #'
-#' Shrinkage, the prior and held values bias intervals and tests, so these do without them where
-#' the data allows it.
+#' Shrinkage and the prior bias intervals and tests, so these do without them where the data allows
+#' it.
 #'
 #' @param fit A result of `with_cache()`.
 #' @param robust,as_fitted,common Flags, as in `evidence()`.
-#' @return As `evidence()`, with the `tested` fit, its `problem`, and each robust variance over the
-#'   classical one in `order_inflation` (length `n`) and `coefficient_inflation` (`k x n`).
+#' @return As `evidence()`, with the one-pass fit as `first`, its `problem`, and each robust
+#'   variance over the classical one in `order_inflation` (length `n`) and
+#'   `coefficient_inflation` (`k x n`).
 #' @noRd
 rowwise_evidence <- function(fit, robust, as_fitted, common) {
   estimate <- as_estimated(fit)
-  tested <- if (as_fitted) estimate else complete_fit(estimate)
-  problem <- profile_problem(tested, as_fitted || needs_shrinkage(tested))
-  ratios <- variance_ratios(tested, robust)
+  shrunk <- needs_shrinkage(estimate)
+  problem <- profile_problem(estimate, as_fitted || shrunk)
+  ratios <- variance_ratios(estimate, robust)
   inflation <- ratios[1, ]
   pooled <- if (common) is_estimated(fit) else logical(length(inflation))
   # The deviances of m channels are added as if independent. Noise with correlations r[i, j] makes
   # the variance of their common order sum(r^2) / m times as large.
   inflation[pooled] <- mean(inflation[pooled]) * sum(estimate$cor[pooled, pooled]^2) / sum(pooled)
-  shrunk <- needs_shrinkage(estimate)
-  notes <- c(
-    if (estimate$shrink > 0 && !shrunk) {
-      "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
-    },
-    held_note(estimate, tested)
-  )
+  notes <- c(if (estimate$shrink > 0 && !shrunk) unshrunk_note, held_note(estimate))
   structure(list(
     estimate = estimate, pooled = pooled, degrees = problem$degrees, shrunk = shrunk, notes = notes,
-    tested = tested, problem = problem, as_fitted = as_fitted, common = common,
+    problem = problem, as_fitted = as_fitted, common = common, first = estimate,
     order_inflation = inflation, coefficient_inflation = ratios[-1, , drop = FALSE]
   ), class = "rowwise")
+}
+
+unshrunk_note <-
+  "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
+
+#' A sentence on the held values behind a one-pass fit's intervals and tests
+#'
+#' A held value is a regressor with an error, whose bias does not fall with the length.
+#'
+#' @param fit A result of `as_estimated()`.
+#' @return A string, or `NULL`.
+#' @noRd
+held_note <- function(fit) {
+  coupled <- length(fit$alpha) > 1 && !identical(fit$control$shrink, Inf)
+  if (coupled && any(fit$channels$missing > 0) && equation_rule(fit)$complete == 0) {
+    paste(
+      "Tests below rest on held values, so a missing channel's couplings may go to others.",
+      "`gaps = \"drop\"` avoids that."
+    )
+  }
 }
 
 #' A fit's moments and penalty, for the core
@@ -95,7 +110,7 @@ order_sets.rowwise <- function(evidence, level) {
   cutoff[pooled] <- mean(cutoff[pooled])
   log_ratio <- evidence$order_inflation * cutoff / replace(degrees, pooled, sum(degrees[pooled]))
   if (any(pooled)) log_ratio[] <- log_ratio[pooled][1]
-  fit <- evidence$estimate
+  fit <- evidence$first
   n <- length(degrees)
   settings <- core_settings(
     fit$arguments, n, data_names(fit), length(fit$B) / n, fit$rows, fit$control
@@ -138,7 +153,7 @@ coefficients_at.rowwise <- function(evidence, alpha, full = FALSE) {
   check_limit(needed, "values", "values", "Take fewer channels, lags or draws.")
   found <- unless_failed(core_regressions(problem, alpha, full, problem$threads))
   least <- found$loss[1, ]
-  noise <- if (evidence$as_fitted) unname(evidence$estimate$sigma^2) else least / evidence$degrees
+  noise <- if (evidence$as_fitted) unname(evidence$first$sigma^2) else least / evidence$degrees
   covariance <- found$covariance * rep(noise, each = length(found$covariance) / n)
   scale <- found$loss / rep(least, each = nrow(alpha))
   list(

@@ -32,14 +32,14 @@ arguments_as_chosen <- function(fit) {
 #' @noRd
 equation_rule <- function(fit) fit$cache$moments[c("first_equation", "reach", "complete")]
 
-#' Fit again by least squares, for a likelihood ratio
+#' Fit again without penalties, for a likelihood ratio
 #'
 #' @param fit A result of `as_estimated()` with data.
 #' @param changes Named list of settings of `fogs_control()` that state the hypothesis.
 #' @param rule A result of `equation_rule()`.
-#' @return A FO-GS fit with the same terms, without prior, grid or avoidable shrinkage.
+#' @return A FO-GS fit with the same settings, but without prior, grid or avoidable shrinkage.
 #' @noRd
-refit_least_squares <- function(fit, changes = list(), rule = equation_rule(fit)) {
+refit_unpenalised <- function(fit, changes = list(), rule = equation_rule(fit)) {
   data <- model_data(fit)
   plain <- list(
     method = "gs", lags = fit$lags, offsets = has_offsets(fit), grid = NULL, estimate = "min",
@@ -49,19 +49,42 @@ refit_least_squares <- function(fit, changes = list(), rule = equation_rule(fit)
   fit_trials(data$data, data$inputs, arguments, rule)
 }
 
-#' Fit nested models again by least squares, on the equations that they all have
+#' The one-pass least-squares fit of the data without its levels and spikes
+#'
+#' @param fit,changes,rule As in `refit_unpenalised()`.
+#' @param data List of series, in place of the fit's own.
+#' @return A fit.
+#' @noRd
+refit_least_squares <- function(fit, changes = list(), rule = equation_rule(fit),
+                                data = cleaned_trials(fit)) {
+  fit$data <- data
+  fit$control <- one_pass_arguments(fit)
+  refit_unpenalised(fit, changes, rule)
+}
+
+#' Fit nested models again without penalties, on the equations that they all have
 #'
 #' @param fits List of checked fits of the same data.
-#' @return A list of fits. Where one gives trials their own means, so do all that may.
+#' @return A list of fits. Each gets every term that one of them chose, unless its user stated it.
 #' @noRd
 refit_nested <- function(fits) {
   fits <- lapply(fits, function(fit) as_estimated(with_cache(fit)))
-  rules <- lapply(fits, function(fit) equation_rule(complete_fit(fit)))
-  rule <- Reduce(function(one, other) Map(max, one, other), rules)
-  own_means <- any(vapply(fits, has_offsets, NA))
+  in_any <- function(has) any(vapply(fits, has, NA))
+  rule <- Reduce(function(one, other) Map(max, one, other), lapply(fits, equation_rule))
+  one_pass <- in_any(has_band) || !in_any(function(fit) is_refined(fit) || has_levels(fit))
+  most <- function(part) max(vapply(fits, function(fit) ncol(fit[[part]]) %||% 0L, 0L))
+  chosen <- list(
+    sensor_noise = in_any(function(fit) any(fit$sensor_sd > 0)), arma = c(most("ar"), most("ma")),
+    band = NULL
+  )
   lapply(fits, function(fit) {
-    offsets <- own_means && fit$control$include_mean && !isFALSE(fit$control$offsets)
-    refit_least_squares(fit, list(offsets = offsets), rule)
+    allowed <- fit$control$include_mean && !isFALSE(fit$control$offsets)
+    changes <- list(offsets = allowed && in_any(has_offsets))
+    if (one_pass) {
+      return(refit_least_squares(fit, changes, rule, cleaned_trials(fits[[1]])))
+    }
+    open <- vapply(fit$control[names(chosen)], is.character, NA)
+    refit_unpenalised(fit, c(changes, chosen[open]), rule)
   })
 }
 

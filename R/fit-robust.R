@@ -17,6 +17,7 @@ variance_ratios <- function(fit, robust) {
   data <- model_data(fit)
   errors <- do.call(rbind, equation_errors(fit))
   nudged <- fit
+  nudged$control$refine <- FALSE
   nudged$alpha <- fit$alpha - constants$order_step
   slopes <- errors - do.call(rbind, one_step(nudged))
   regressors <- do.call(rbind, over_trials(data$data, "x", function(series, trial) {

@@ -37,7 +37,7 @@ as_chunk <- function(stream, rows, xreg) {
     chunk$inputs <- chunk$inputs[kept, , drop = FALSE]
     chunk["time"] <- list(chunk$time[kept])
   }
-  chunk$missing <- if (anyNA(chunk$values)) unname(colSums(is.na(chunk$values))) else 0
+  chunk$missing <- missing_counts(chunk$values)
   chunk
 }
 

@@ -137,6 +137,12 @@ stack_rows <- function(buffer, count, chunk) {
 absorb_rows <- function(stream, end) {
   threads <- check_threads(stream$arguments[["threads"]])
   dropped <- end - stream_context
+  control <- control_of(stream$arguments)
+  if (control$refine && keeps_spectrum(stream)) {
+    settings <- with_refining(stream_settings(stream), control, stream_series(stream), stream_step)
+    spectrum <- core_stream_spectrum(stream, end, settings, threads)
+    stream$spectrum <- unless_failed(spectrum, list(stream), "rows")
+  }
   absorbed <- unless_failed(core_stream_absorb(stream, end, dropped, threads), list(stream), "rows")
   stream[names(absorbed)] <- absorbed
   kept <- pmin(dropped + seq_len(stream_buffer), stream$filled)

@@ -2,7 +2,8 @@
 #'
 #' Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
 #' inputs and missing values, and fits each replicate with the same settings. Where the fit chose
-#' its lags, or whether trials have offsets, the replicates keep that choice.
+#' its lags, or whether trials have offsets, the replicates keep that choice. They choose their
+#' noise terms, levels and band anew.
 #'
 #' Replicates are shared among the workers of the user's [future::plan()] and report progress
 #' through the progressr package. They obey [set.seed()], with the same results under any plan.
@@ -49,10 +50,12 @@ simulate_statistic <- function(model, fit, replicates, statistic, size = 1) {
     series <- data$data[[trial]]
     values <- series$values
     mean <- trial_model(model, model[["offsets"]], trial)$mean
-    first <- vapply(seq_len(ncol(values)), function(j) stats::na.omit(column_of(values, j))[1], 0)
+    states <- trial_system(fit, data, trial)$values
+    first <- vapply(seq_len(ncol(values)), function(j) stats::na.omit(column_of(states, j))[1], 0)
     list(
       mean = mean, x0 = ifelse(is.na(first), mean, first), steps = nrow(values) - 1,
-      missing = which(is.na(values)), names = series$names
+      missing = which(is.na(values)), names = series$names,
+      step = 1 / frequency_scale(series)$rate
     )
   })
   plan <- list(
@@ -78,10 +81,11 @@ simulate_replicate <- function(number, plan) {
     trials <- Map(function(outline, inputs) {
       if (!is.null(inputs)) inputs <- bridged(inputs)
       model <- replace(plan$model, "mean", list(outline$mean))
-      values <- simulate_model(model, outline$steps, outline$x0, xreg = inputs)
+      values <- recorded(model, simulate_model(model, outline$steps, outline$x0, xreg = inputs))
       values[outline$missing] <- NA
       columns <- seq_len(ncol(values))
       frame <- list(kind = "plain", attributes = attributes(values), columns = columns)
+      frame$timing$step <- outline$step
       list(values = values, names = outline$names, frame = frame)
     }, plan$outlines, plan$inputs %||% list(NULL))
     plan$fitter(trials)

@@ -47,7 +47,8 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
-  ends <- interval_ends(uncertainty(evidence(fit, robust), level, orders_only))
+  basis <- evidence(fit, robust, orders_only = orders_only)
+  ends <- interval_ends(uncertainty(basis, level, orders_only))
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -162,8 +163,8 @@ order_loadings <- function(found) {
 #' @return An integer vector.
 #' @noRd
 select_coefficients <- function(model, parm) {
-  fields <- c("alpha", "A", "A_lags", "B")
-  group <- rep(fields, lengths(unclass(model)[fields]))
+  sizes <- coefficient_sizes(model)
+  group <- rep(names(sizes), sizes)
   names <- coefficient_names(model)
   if (!is.character(parm) || length(parm) == 0) {
     return(check_channels(parm, names, "parm"))

@@ -7,7 +7,9 @@
 #' Constant channels, and channels that others determine, add nothing.
 #'
 #' `anova()` compares nested fits of the same data by likelihood ratios. It fits them again on the
-#' same equations, without prior or automatic shrinkage. Given one fit, it tests all coupling at
+#' same equations, without prior or automatic shrinkage, and each with all the noise terms
+#' that any of them chose. Fits with a `band` are compared as one-pass fits.
+#' Given one fit, it tests all coupling at
 #' once. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
 #' [fogs_test_memory()] and [fogs_test_common()].
 #'
@@ -29,7 +31,7 @@ logLik.folti_fit <- function(object, REML = FALSE, ...) {
     abort("argument", "A fit has no restricted likelihood. Leave `REML` out.")
   }
   fit <- check_fit(object, "object")
-  log_likelihood(evidence(fit, as_fitted = TRUE), observation_counts(fit))
+  log_likelihood(with_cache(fit), observation_counts(fit))
 }
 
 #' The channels whose noise no others determine
@@ -68,11 +70,9 @@ anova.folti_fit <- function(object, ..., test = c("Chisq", "LRT")) {
     )
   }
   if (length(fits) == 1) {
-    refits <- c(list(refit_least_squares(refits[[1]], list(shrink = Inf))), refits)
+    refits <- c(list(refit_unpenalised(refits[[1]], list(shrink = Inf))), refits)
   }
-  likelihoods <- lapply(refits, function(fit) {
-    log_likelihood(evidence(fit, as_fitted = TRUE), fit$channels$equations)
-  })
+  likelihoods <- lapply(refits, function(fit) log_likelihood(fit, fit$channels$equations))
   parameters <- vapply(likelihoods, attr, 0, "df")
   # Each fit chooses its own start-up terms, so they are not counted in the degrees of freedom.
   terms <- vapply(refits, function(fit) sum(fit$channels$start_up, fit$channels$first_dropped), 0)
@@ -106,6 +106,8 @@ describe_terms <- function(fit) {
   toString(c(
     counted(orders, "free order"),
     counted(fit$lags, if (fit$control$lag_type == "own") "own lag" else "lag"),
-    if (fit$shrink == Inf) "no coupling", if (!is.null(fit$B)) counted(ncol(fit$B), "input")
+    if (fit$shrink == Inf) "no coupling", if (!is.null(fit$B)) counted(ncol(fit$B), "input"),
+    if (any(fit$sensor_sd > 0)) "sensor noise", if (any(c(fit$ar, fit$ma) != 0)) "ARMA noise",
+    if (has_levels(fit)) "levels", if (!all(fit$control$mask)) "a mask"
   ))
 }

@@ -24,7 +24,7 @@ profile.folti_fit <- function(fitted, level = 0.95, ..., which = NULL) {
   level <- check_level(level)
   labels <- channel_labels(fit)
   kept <- unique(check_channels(which, labels, "which"))
-  curves <- profile_curves(evidence(fit), level)
+  curves <- profile_curves(evidence(fit, orders_only = TRUE), level)
   colnames(curves$alpha) <- colnames(curves$deviance) <- labels
   structure(list(
     alpha = curves$alpha[, kept, drop = FALSE], deviance = curves$deviance[, kept, drop = FALSE],

@@ -3,7 +3,7 @@
 #' Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
 #' errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
 #' tests are too sure: fit again with more `lags`, or `lags = "auto"`. Like the other tests, it
-#' uses the regression without shrinkage or held values.
+#' uses the one-pass fit without its shrinkage.
 #'
 #' @param fit A fit with data.
 #' @param lag.max Whole number above the fit's lags. `NULL` means 10 more, or fewer for short data.
@@ -15,22 +15,21 @@
 #' @export
 fogs_test_whiteness <- function(fit, lag.max = NULL) {
   name <- deparse1(substitute(fit), nlines = 1)
-  whiteness_test(evidence(check_fit(fit)), lag.max, name)
+  whiteness_test(with_cache(check_fit(fit)), lag.max, name)
 }
 
 #' The test of a checked fit
 #'
-#' @param basis A result of `evidence()`.
+#' @param fit A result of `with_cache()`.
 #' @param lag.max The user's value.
 #' @param name String that names the fit.
 #' @return As `fogs_test_whiteness()`.
 #' @noRd
-whiteness_test <- function(basis, lag.max, name) {
-  fit <- basis$estimate
-  tested <- tested_errors(basis)
+whiteness_test <- function(fit, lag.max, name) {
+  tested <- tested_errors(fit)
   n <- length(fit$alpha)
   further <- min(constants$whiteness_lags, tested$count %/% constants$rows_per_whiteness_lag)
-  last <- lag.max %||% (fit$lags + max(1, further))
+  last <- lag.max %||% (fit$lags + length(c(fit$ar, fit$ma)) / n + max(1, further))
   last <- check_count(last, "lag.max", fit$lags + 1, limits$covariance_lag)
   check_limit(n^2 * (last + 1), "values", "values", "Lower `lag.max`.")
   errors <- tested$errors

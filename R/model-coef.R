@@ -63,8 +63,9 @@ coefficient_names <- function(model) {
 #' @noRd
 free_coefficients <- function(model, coupled = !identical(model$control$shrink, Inf)) {
   n <- length(model$alpha)
-  first <- diag(n) == 1 | coupled
-  later <- if (identical(model$control$lag_type, "own")) diag(n) == 1 else first
+  mask <- t(full_mask(model$control$mask %||% TRUE, n, data_names(model)))
+  first <- (diag(n) == 1 | coupled) & mask
+  later <- if (identical(model$control$lag_type, "own")) first & diag(n) == 1 else first
   rbind(
     first, do.call(rbind, rep(list(later), lag_count(model) - 1)),
     matrix(TRUE, length(model$B) / n, n)

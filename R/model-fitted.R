@@ -5,10 +5,16 @@
 #' keep the later ones. Only a fit whose trials have their own `offsets` looks ahead, for one number
 #' in each channel: the offset of a new trial.
 #'
-#' The first row is `NA`. So is a channel's prediction where one of its own `lags` previous values
-#' or a needed input is missing. Other missing values are filled as [fogs_fit()] describes, and a
-#' channel is at its mean before its first value. So in data that begins mid-process, the errors up
-#' to row `lags + 1` can be large; the default fit leaves such equations out.
+#' The first row is `NA`, and so is a row whose input is missing. Sensor noise and missing values
+#' are met by the Kalman filter, and a fit's own spikes count as missing. A fit with a `band` also
+#' has `NA` in the first rows, which its long autoregression needs. In data that begins mid-process,
+#' the errors up to row `lags + 1` can be large; the default fit leaves such equations out.
+#'
+#' A fit with `refine = FALSE` fills gaps as [fogs_fit()] describes, and has `NA` where one of a
+#' channel's own `lags` previous values is missing.
+#'
+#' A trend, shift or cycle counts rows from the first of the fit's data. If both that data and
+#' `newdata` have a time, `newdata` takes its place by it; otherwise it begins at the first row.
 #'
 #' @param object A fit, or a model if there is `newdata`.
 #' @param newdata A series (see [fogs_data]) or trials, or `NULL` for the fit's own. Channels are
@@ -59,11 +65,27 @@ restored_one_step <- function(object, newdata, newxreg, predictions) {
 #' @noRd
 one_step <- function(model, predictions = FALSE, data = model_data(model)) {
   threads <- check_threads(model$control$threads)
+  covariance <- noise_covariance(model)
   over_trials(data$data, "newdata", function(series, trial) {
-    own <- trial_model(model, data$offsets, trial)
-    core_one_step(own, series$values, data$inputs[[trial]], predictions, threads)
+    own <- trial_system(model, data, trial)
+    found <- core_one_step(
+      own$model, covariance, own$values, data$inputs[[trial]], fills_gaps(model), predictions,
+      threads
+    )
+    if (inherits(found, "fogs_failure")) {
+      return(found)
+    }
+    if (has_band(model)) found[seq_len(min(nrow(found), 2 + NCOL(model$ar))), ] <- NA
+    if (predictions && is.matrix(own$levels)) found + own$levels else found
   })
 }
+
+#' Does a model meet gaps as the one-pass fit does, and not by the Kalman filter?
+#'
+#' @param model A checked model or fit.
+#' @return A flag.
+#' @noRd
+fills_gaps <- function(model) isFALSE(model$control$refine)
 
 #' The data that a method works on
 #'
@@ -71,7 +93,8 @@ one_step <- function(model, predictions = FALSE, data = model_data(model)) {
 #' @param newdata,xreg The user's values; with no `newdata`, the fit's own data is taken.
 #' @param arg String, the name of the argument that held `xreg`.
 #' @return A list of `data` (series with the model's channels), `inputs` (matrices, or `NULL`) and
-#'   `offsets` (a row for each trial, or `NULL`).
+#'   `offsets` (a row for each trial, or `NULL`); and the fit's own `spikes`, or for new data each
+#'   trial's `from`, as in `levels_at()`.
 #' @noRd
 model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
   if (is.null(newdata)) {
@@ -82,7 +105,7 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
       )
     }
     if (!is.null(xreg)) abort("inputs", "`", arg, "` belongs to `newdata`. Give both, or neither.")
-    return(model[c("data", "inputs", "offsets")])
+    return(model[c("data", "inputs", "offsets", "spikes")])
   }
   own <- sample_series(model)
   timing <- inherited_timing(own$frame$timing, newdata)
@@ -90,5 +113,8 @@ model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
   check_same_step(trials[[1]], own, "newdata")
   check_input_presence(xreg, model, arg)
   inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
-  list(data = trials, inputs = inputs, offsets = new_offsets(model, trials, inputs))
+  list(
+    data = trials, inputs = inputs, offsets = new_offsets(model, trials, inputs),
+    from = if (has_levels(model)) vapply(trials, rows_since_fit, 0, model)
+  )
 }

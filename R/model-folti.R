@@ -1,11 +1,20 @@
 #' A fractional-order linear time-invariant system
 #'
-#' With `z = x - mean`, the model is
+#' The system's state `x`, with `z = x - mean`, follows
 #' \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + B u_{s+1-d} + drift +
-#'   \eta_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + eta[s],}
+#'   e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + e[s],}
 #' where \eqn{\Delta^\alpha}{D^alpha} is the operator of [gl_diff()], with one order for each
-#' channel, and the noise is Gaussian and independent over time. Before the first row `z` and `u`
-#' are zero. The matrix of the first lag is `A + diag(alpha)`, so orders 0 and 1 both give a VAR.
+#' channel. Before the first row `z`, `u` and `e` are zero. The matrix of the first lag is
+#' `A + diag(alpha)`, so orders 0 and 1 both give a VAR. The noise is Gaussian and white, unless a
+#' channel has ARMA terms:
+#'
+#'     e[s] = sum_k ar[k] e[s - k] + eta[s] + sum_k ma[k] eta[s - k]
+#'
+#' So one channel with `A = 0` is ARFIMA, with `d = alpha`. What is recorded in row `s` is
+#'
+#'     y[s] = x[s] + sensor noise + trend * (s - 1) + shift + cycles
+#'
+#' and none of these further terms drives the system.
 #'
 #' A model is plain R data with a format version, so what [saveRDS()] stores opens in every later
 #' release. A fit is a model: every function that takes one takes the other.
@@ -13,18 +22,29 @@
 #' @param alpha Numeric vector of `n` orders from -2 to 2, or one order for all channels. Its names,
 #'   or else the column names of `A`, name the channels.
 #' @param A Numeric `n x n` matrix: `A[i, j]` is the effect of channel `j` on channel `i`.
-#' @param sigma Numeric vector of length 1 or `n`: the standard deviations of the noise.
-#' @param cor Numeric `n x n` correlation matrix of the noise, or `NULL` for none.
+#' @param sigma Numeric vector of length 1 or `n`: the standard deviations of `eta`.
+#' @param cor Numeric `n x n` correlation matrix of `eta`, or `NULL` for none.
 #' @param mean,drift Numeric vectors of length 1 or `n`.
 #' @param A_lags Numeric `n x n x (p - 1)` array for lags 2 to `p`, or `NULL`.
 #' @param B Numeric `n x m` matrix for `m` inputs, or `NULL`.
 #' @param input_lag Whole number, the delay `d` of the inputs: 1 as in control, 0 as in [arima()].
+#' @param sensor_sd Numeric vector of length 1 or `n`: the standard deviations of the sensor noise,
+#'   which is white and independent between channels.
+#' @param ar,ma Numeric matrices with a row for each channel and a column for each lag, or `NULL`.
+#'   The signs are those of [arima()].
+#' @param trend Numeric vector of length 1 or `n`: the rise in each row.
+#' @param shift List of `row` and `size`, each of length 1 or `n`: from that row on, a channel is
+#'   higher by that size. Or `NULL`.
+#' @param cycles List of `period` (`k` numbers of rows) and the `n x k` matrices `cos` and `sin`,
+#'   which multiply the cosine and sine of `2 * pi * (s - 1) / period`. Or `NULL`.
 #' @return A list of class `folti` with these arguments as fields, and `format`.
 #' @examples
 #' folti(alpha = c(0.3, 0.7), A = matrix(c(-0.3, 0.1, 0, -0.2), 2))
+#' folti(alpha = 0.3, A = 0, ar = 0.5, sensor_sd = 0.2)
 #' @export
 folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags = NULL, B = NULL,
-                  input_lag = 1) {
+                  input_lag = 1, sensor_sd = 0, ar = NULL, ma = NULL, trend = 0, shift = NULL,
+                  cycles = NULL) {
   channels <- names(alpha)
   alpha <- check_numbers(alpha, "alpha", -2, 2, NULL)
   n <- if (length(alpha) == 1 && is.matrix(A)) max(nrow(A), 1L) else length(alpha)
@@ -45,7 +65,13 @@ folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags =
       drift = per_channel(drift, "drift"),
       A_lags = if (!is.null(A_lags)) check_array(A_lags, "A_lags", c(n, n, NA), limits$lags - 1),
       B = if (!is.null(B)) check_array(B, "B", c(n, NA), limits$regressors),
-      input_lag = check_count(input_lag, "input_lag", 0, limits$lags)
+      input_lag = check_count(input_lag, "input_lag", 0, limits$lags),
+      sensor_sd = per_channel(sensor_sd, "sensor_sd", 0),
+      ar = if (!is.null(ar)) check_array(ar, "ar", c(n, NA), limits$lags),
+      ma = if (!is.null(ma)) check_array(ma, "ma", c(n, NA), limits$lags),
+      trend = per_channel(trend, "trend"),
+      shift = if (!is.null(shift)) check_shift(shift, n),
+      cycles = if (!is.null(cycles)) check_cycles(cycles, n)
     ),
     distinct_names(channels), distinct_names(colnames(B), "u")
   )
@@ -61,7 +87,11 @@ model_fields <- names(formals(folti))
 #' @noRd
 new_model <- function(fields, channels, inputs) {
   if (!is.null(channels)) {
-    for (field in c("alpha", "sigma", "mean", "drift")) names(fields[[field]]) <- channels
+    for (field in c("alpha", "sigma", "mean", "drift", "sensor_sd", "trend")) {
+      names(fields[[field]]) <- channels
+    }
+    if (!is.null(fields$ar)) rownames(fields$ar) <- channels
+    if (!is.null(fields$ma)) rownames(fields$ma) <- channels
     dimnames(fields$A) <- list(channels, channels)
     if (!is.null(fields$cor)) dimnames(fields$cor) <- list(channels, channels)
     if (!is.null(fields$A_lags)) dimnames(fields$A_lags) <- list(channels, channels, NULL)
@@ -148,6 +178,13 @@ noise_covariance <- function(model) {
   outer(model$sigma, model$sigma) * (model$cor %||% diag(length(model$sigma)))
 }
 
+#' Does a model have sensor noise or ARMA terms?
+#'
+#' @param model A checked model or fit.
+#' @return A flag.
+#' @noRd
+has_noise_terms <- function(model) any(c(model$sensor_sd, model$ar, model$ma) != 0)
+
 #' A fit as a model, without its data
 #'
 #' @param model A checked model or fit.
@@ -160,12 +197,13 @@ bare_model <- function(model) {
 #' A model's coupling with each channel in units of its noise
 #'
 #' @param model A checked model. A channel without noise keeps its unit.
-#' @return `model`, with `A` and `A_lags` rescaled.
+#' @return `model`, with `A`, `A_lags` and `sensor_sd` rescaled.
 #' @noRd
 in_noise_units <- function(model) {
   unit <- ifelse(model$sigma > 0, model$sigma, 1)
   ratios <- as.vector(outer(1 / unit, unit))
   model$A <- model$A * ratios
+  model$sensor_sd <- model$sensor_sd / unit
   if (!is.null(model$A_lags)) model$A_lags <- model$A_lags * ratios
   model
 }

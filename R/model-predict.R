@@ -1,10 +1,11 @@
 #' Forecasts with intervals
 #'
-#' Forecasts the rows after the last one, with the full memory of the data. The standard errors
-#' come from the noise, with its correlation between channels. For a fit they also
-#' allow for its own error: the drift's is carried through the dynamics, and the variance is
-#' multiplied by `1 + k / N`, for `k` other parameters and `N` equations. A channel whose last
-#' values are missing starts from its last known value.
+#' Forecasts the rows after the last one, with the full memory of the data. A trend and cycles go
+#' on. The standard errors come from the noise, with its correlation between channels, from the
+#' sensor noise, and from what sensor noise and gaps leave unknown of the last state. For a fit they
+#' also allow for its own error: the drift's is carried through the dynamics, and the variance is
+#' multiplied by `1 + k / N`, for `k` other parameters and `N` equations. With `refine = FALSE`, a
+#' channel whose last values are missing starts from its last known value.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -40,7 +41,7 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   } else {
     forecast_series(model, steps, newdata, newxreg, threads)
   }
-  errors <- forecast_errors(model, steps, threads)
+  errors <- forecast_errors(model, steps, from$variance, threads)
   se <- errors$se
   margin <- se * rep(stats::qt((1 + level) / 2, errors$degrees), each = steps)
   series <- from$series
@@ -67,15 +68,17 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
 #'
 #' @param model A checked model or fit.
 #' @param steps,threads Whole numbers.
+#' @param known Numeric `steps x n` matrix, or 0: the variance that the last state's error adds.
 #' @return A list of `se` (`steps x n`) and each channel's `degrees` of freedom.
 #' @noRd
-forecast_errors <- function(model, steps, threads) {
+forecast_errors <- function(model, steps, known, threads) {
   fit <- inherits(model, "folti_fit")
   count <- if (fit) model$channels$equations else Inf
   parameters <- if (fit) model$channels$parameters else 0
   drifts <- fit && model$control$include_mean
   variance <- core_forecast_variance(model, noise_root(model), drifts / mean(count), steps, threads)
-  variance <- unless_failed(variance) * rep(1 + (parameters - drifts) / count, each = steps)
+  variance <- unless_failed(variance) + known + rep(unname(model$sensor_sd)^2, each = steps)
+  variance <- variance * rep(1 + (parameters - drifts) / count, each = steps)
   if (!all(is.finite(variance))) {
     abort("overflow", "The forecasts' variance overflows. Check the model with folti_stability().")
   }
@@ -87,7 +90,7 @@ forecast_errors <- function(model, steps, threads) {
 #' @param model A checked model or fit.
 #' @param steps,threads Whole numbers.
 #' @param newdata,newxreg The user's values.
-#' @return A list of `pred` (`steps x n`) and the `series`.
+#' @return As `forecast_trial()`.
 #' @noRd
 forecast_series <- function(model, steps, newdata, newxreg, threads) {
   past <- NULL
@@ -103,13 +106,29 @@ forecast_series <- function(model, steps, newdata, newxreg, threads) {
     newxreg <- utils::tail(newxreg, steps)
   }
   future <- future_inputs(newxreg, model, steps)
-  data <- model_data(model, newdata, past)
+  forecast_trial(model, model_data(model, newdata, past), future, threads)
+}
+
+#' The expected continuation of the last trial
+#'
+#' @param model A checked model or fit.
+#' @param data A result of `model_data()`.
+#' @param future A result of `future_inputs()`.
+#' @param threads Whole number.
+#' @return A list of `pred` (`steps x n`), the `variance` that the last state's error adds to it,
+#'   and the `series`.
+#' @noRd
+forecast_trial <- function(model, data, future, threads) {
   last <- length(data$data)
   series <- data$data[[last]]
   series$names <- names(model$alpha) %||% series$names
-  own <- trial_model(model, data$offsets, last)
-  result <- core_forecast(own, series$values, data$inputs[[last]], future, threads)
-  list(pred = unless_forecast_failed(result, series), series = series)
+  own <- trial_system(model, data, last)
+  result <- unless_forecast_failed(core_forecast(
+    own$model, noise_covariance(model), own$values, data$inputs[[last]], future, fills_gaps(model),
+    threads
+  ), series)
+  levels <- levels_at(own$model, own$from + nrow(series$values), nrow(future))
+  list(pred = result$mean + levels, variance = result$variance, series = series)
 }
 
 #' Check the inputs of the forecast rows

@@ -1,13 +1,15 @@
 #' Simulate a model
 #'
 #' Runs the recursion of [folti()] with the full memory, in time linear in the number of steps.
-#' The noise obeys [set.seed()].
+#' The result is what a sensor would record: the states with the model's sensor noise, trend, shift
+#' and cycles. The noise obeys [set.seed()].
 #'
 #' @param model,object A model from [folti()], or a fit.
 #' @param steps Whole number of steps. For `simulate()` on a fit, `NULL` means the length of its
 #'   data.
 #' @param x0 Numeric vector of length 1 or `n`, the first state. The default is the mean.
-#' @param innov Numeric `steps x n` matrix of noise, added as given, or `NULL` to draw it.
+#' @param innov Numeric `steps x n` matrix of the white noise `eta`, taken as given, or `NULL` to
+#'   draw it.
 #' @param burn_in Whole number of steps to run from `x0` before the first row. They are dropped
 #'   but remembered. They have drawn noise and zero inputs, unless `innov` and `xreg` have
 #'   `burn_in` more rows.
@@ -48,7 +50,20 @@ folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, x
     }
   }
   x <- simulate_model(model, total, x0, innov, xreg)
-  if (burn_in > 0) x[burn_in + seq_len(steps + 1), , drop = FALSE] else x
+  recorded(model, if (burn_in > 0) x[burn_in + seq_len(steps + 1), , drop = FALSE] else x)
+}
+
+#' Add a model's levels and sensor noise to its states
+#'
+#' @param model A checked model.
+#' @param x Numeric matrix with a column for each channel.
+#' @return A matrix like `x`.
+#' @noRd
+recorded <- function(model, x) {
+  if (any(model$sensor_sd > 0)) {
+    x <- x + stats::rnorm(length(x)) * rep(unname(model$sensor_sd), each = nrow(x))
+  }
+  if (has_levels(model)) x + levels_at(model, 0, nrow(x)) else x
 }
 
 #' Simulate with checked arguments

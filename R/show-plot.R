@@ -71,8 +71,7 @@ draw_orders <- function(model, sets) {
 draw_fitted <- function(fit, channels) {
   last <- length(fit$data)
   series <- fit$data[[last]]
-  own <- trial_model(fit, fit$offsets, last)
-  fitted <- one_step(own, TRUE, list(data = fit$data[last], inputs = fit$inputs[last]))[[1]]
+  fitted <- one_step(fit, TRUE)[[last]]
   time <- series_time(series, seq_len(nrow(fitted)))
   for (i in channels) {
     plot_curves(

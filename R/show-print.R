@@ -16,6 +16,7 @@ print.folti <- function(x, ...) {
   say(if (fit) fit_heading(model) else paste("A fractional-order system of", counted(n, "channel")))
   cat("\n")
   table <- cbind(order = format_order(model$alpha), sigma = format_value(model$sigma))
+  if (any(model$sensor_sd > 0)) table <- cbind(table, sensor = format_value(model$sensor_sd))
   if (any(model$mean != 0)) table <- cbind(table, mean = format_value(model$mean, 4))
   if (any(model$drift != 0)) table <- cbind(table, drift = format_value(model$drift))
   coupling <- matrix(format_value(model$A), n)
@@ -71,7 +72,8 @@ structure_notes <- function(model) {
         if (is.null(colnames(model$B))) ncol(model$B) else enumerate(colnames(model$B), 3),
         ", acting after a delay of ", counted(model$input_lag, "row"), "; see $B."
       )
-    }
+    },
+    term_notes(model)
   )
 }
 
@@ -92,6 +94,7 @@ choice_notes <- function(fit) {
         if (fit$shrink == 0) "none" else amount, "."
       )
     },
+    refinement_notes(fit),
     if (fit$control$forget < 1) paste0("Forgetting factor: ", fit$control$forget, "."),
     if (has_offsets(fit)) "Each trial has a mean of its own; see $offsets.",
     channel_note(fit, channels$start_up, "Start-up level estimated"),
@@ -147,7 +150,7 @@ order_notes <- function(fit) {
       paste0(
         "A rival order fits about as well: ",
         toString(paste(format_order(fit$channels$rival[shown]), "for", labels)),
-        if (length(rivals) > 3) paste(" and", length(rivals) - 3, "more"), "."
+        more_than(length(rivals), 3), "."
       )
     }
   )

@@ -30,14 +30,15 @@ summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
       upper = found$hull[, 2], sigma = unname(fit$sigma), estimated = is_estimated(fit),
-      weak = wide & is_estimated(fit), on_bound = is_on_bound(fit), row.names = NULL
+      weak = wide & is_estimated(fit), on_bound = is_on_bound(fit),
+      sensor_sd = unname(fit$sensor_sd), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
     coupling = coupling_tests(fit, basis, "BH"),
     stability = if (length(fit$alpha) <= 128) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
-    whiteness = if (!is.null(fit_data(fit))) whiteness_test(basis, NULL, "fit"),
+    whiteness = if (!is.null(fit_data(fit))) whiteness_test(fit, NULL, "fit"),
     logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
     level = level, shrunk = basis$shrunk
   ), class = "summary.folti_fit")
@@ -53,6 +54,7 @@ print.summary.folti_fit <- function(x, ...) {
   words <- c("weak", "bound", "fixed")
   table <- cbind(
     order = format_order(orders$estimate), format_sets(x$sets), sigma = format_value(orders$sigma),
+    sensor = if (any(orders$sensor_sd > 0)) format_value(orders$sensor_sd),
     format(apply(flags, 1, function(flag) toString(words[flag])))
   )
   colnames(table)[2] <- paste0(100 * x$level, "% set")

@@ -1,14 +1,17 @@
 # A fit's `cache` holds what inference needs and the data can give again: the `engine` version and
 # `arguments` that made it, the `estimate` before any edit by the user, and the estimator's own
 # material. Raise the version whenever the layout or meaning of that material changes.
-engine_version <- 1L
+engine_version <- 2L
 
 #' The fields of a fit that its estimator fills in
 #'
 #' @return A character vector.
 #' @noRd
 estimate_fields <- function() {
-  c(model_fields, "shrink", "lags", "nobs", "channels", "offsets", "offset_prior")
+  c(
+    model_fields, "shrink", "lags", "nobs", "channels", "offsets", "offset_prior", "band", "spikes",
+    "refinement"
+  )
 }
 
 #' Give a fit a usable cache
@@ -48,12 +51,13 @@ cache_is_usable <- function(fit) {
   }
   if (!identical(cache$estimate, unclass(fit)[estimate_fields()])) {
     estimate <- as_estimated(fit)
-    same_shapes <- identical(lengths(model_values(estimate)), lengths(model_values(fit)))
+    same_shapes <- identical(coefficient_sizes(estimate), coefficient_sizes(fit))
     if (!same_shapes || !identical(check_fit(estimate), estimate)) {
       return(FALSE)
     }
   }
-  rowwise_cache_is_whole(fit)
+  errors <- field_shape("finite", "n", "n", optional = TRUE)
+  errors(cache[["error_cor"]], c(n = length(fit$alpha))) && rowwise_cache_is_whole(fit)
 }
 
 #' A fit as it was estimated, without the user's edits
@@ -69,6 +73,13 @@ as_estimated <- function(fit) replace(fit, estimate_fields(), fit$cache$estimate
 #' @return A list of vectors.
 #' @noRd
 model_values <- function(model) lapply(unclass(model)[model_fields], as.vector)
+
+#' The sizes of the fields that `coef()` reads
+#'
+#' @param model A model or fit.
+#' @return A named integer vector.
+#' @noRd
+coefficient_sizes <- function(model) lengths(unclass(model)[c("alpha", "A", "A_lags", "B")])
 
 #' Has the user edited the model of a fit?
 #'

@@ -44,6 +44,7 @@ check_fit <- function(fit, arg = "fit") {
   check_intact(arg, have_shapes(fit, fit_shapes, c(n = n, trials = max(1, length(fit$rows)))))
   check_intact(arg, c(
     lags = fit$lags == lag_count(fit), offsets = has_offsets(fit) == !is.null(fit$offset_prior),
+    spikes = isTRUE(all(fit$spikes$channel <= n, fit$spikes$row <= fit$rows[fit$spikes$trial])),
     if (is.null(fit$stream)) trials_are_intact(fit, n, m) else c(data = is.null(fit$data))
   ))
   if (!is.null(fit$stream)) {

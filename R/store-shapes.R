@@ -35,6 +35,10 @@ field_types <- list(
   text = is.character,
   time = function(value) typeof(value) %in% c("double", "integer"),
   list = is.list,
+  spikes = function(value) {
+    is.data.frame(value) && identical(names(value), c("trial", "row", "channel")) &&
+      all(lengths(value) == nrow(value), vapply(value, field_types$count, NA), value >= 1)
+  },
   arguments = function(value) {
     is_choice <- function(name, choices) {
       is.character(value[[name]]) && isTRUE(value[[name]] %in% choices)
@@ -52,7 +56,11 @@ fit_shapes <- list(
   inputs = field_shape("list", "trials", optional = TRUE),
   offsets = field_shape("finite", "trials", "n", optional = TRUE),
   offset_prior = field_shape("finite", "n", "n", optional = TRUE),
+  band = field_shape("amount", 2, optional = TRUE),
+  refinement = field_shape("flag", 4, optional = TRUE),
+  spikes = field_shape("spikes", optional = TRUE),
   channels = list(
+    dispersion = field_shape("amount", "n", optional = TRUE),
     equations = field_shape("amount", "n"), missing = field_shape("count", "n"),
     rss = field_shape("amount", "n"), parameters = field_shape("finite", "n"),
     start_up = field_shape("flag", "n"), first_dropped = field_shape("flag", "n"),

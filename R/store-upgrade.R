@@ -1,6 +1,6 @@
 # Settings that format 1 did not have, at the values that give its estimator. An upgraded object
 # takes them as arguments, so a fit's cache is rebuilt, and a stream goes on, as they were made.
-format_1_settings <- list()
+format_1_settings <- list(refine = FALSE)
 
 #' Bring a model, fit, stream or windowed fit of format 1 to format 2
 #'

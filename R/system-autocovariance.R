@@ -1,7 +1,8 @@
 #' The autocovariance of a model, over that of its data
 #'
-#' The stationary autocovariance of the noise-driven part, by adaptive integration of the spectrum
-#' on a logarithmic scale, so that no memory is cut off. The time grows as the square of `lag.max`.
+#' The stationary autocovariance of the noise-driven part with its sensor noise, by adaptive
+#' integration of the spectrum on a logarithmic scale, so that no memory is cut off. The time grows
+#' as the square of `lag.max`.
 #'
 #' @param model A model from [folti()], or a fit. It must not explode.
 #' @param lag.max Whole number up to 10,000, the last lag.
@@ -9,7 +10,8 @@
 #' @param channels Character or numeric vector of at most 8 channels, or `NULL` for the first 4.
 #' @param ... Not used.
 #' @return A list of class `folti_autocovariance`. `covariance[i, j, h + 1]` is the covariance of
-#'   channel `i` with channel `j`, `h` rows earlier. `data` is the same for a fit's data, or `NULL`.
+#'   channel `i` with channel `j`, `h` rows earlier. `data` is the same for a fit's data without
+#'   its trend, shift, cycles and spikes, or `NULL`.
 #' @examples
 #' plot(folti_autocovariance(fogs_fit(Nile), 30))
 #' @export
@@ -22,6 +24,8 @@ folti_autocovariance <- function(model, lag.max = 30) {
   check_stationary(model, "autocovariance", "Use folti_gramian() for a start from rest.")
   by_lag <- function(values) array(values, c(n, n, last + 1), list(labels, labels, NULL))
   covariance <- unless_failed(core_autocovariance(model, noise_root(model), last, FALSE))
+  variances <- seq(1, n^2, n + 1)
+  covariance[variances] <- covariance[variances] + model$sensor_sd^2
   data <- if (!is.null(fit_data(model))) {
     by_lag(sample_autocovariance(aligned_values(model), last))
   }

@@ -44,6 +44,7 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   check_limit(size * (draws + 1), "values", "values", "Lower `horizon` or `draws`.")
   root <- if (shock == "orthogonal") noise_cholesky(model)
   respond <- function(system) {
+    if (shock == "input") system[c("ar", "ma")] <- list(NULL)
     response <- shock_response(system, horizon, if (shock == "input") system$B else root)
     if (shock == "input") response <- delayed(response, system$input_lag)
     if (cumulative) running_sums(response) else response

@@ -1,7 +1,8 @@
 #' The length that pins the orders down
 #'
 #' From the information matrix of the stationary system: the number of rows at which each order's
-#' confidence interval has a wanted half-width, when its row of coefficients is estimated too.
+#' confidence interval has a wanted half-width, when its row of coefficients is estimated too. If
+#' the model has sensor noise or ARMA terms, all its parameters are estimated, jointly.
 #'
 #' This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
 #' and the information in inputs and in a large first state. Check it with [fogs_study()].
@@ -21,13 +22,36 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
   precision <- check_numbers(precision, "precision", 1e-12, 2)
   level <- check_level(level)
   check_stationary(model, "stationary information", "Use fogs_study() to plan by simulation.")
-  n <- length(model$alpha)
-  lags <- lag_count(model)
-  # With unit noise, a row's information on an order is the variance of the difference's slope in
-  # that order, less the part of it that the regressors explain.
   scaled <- in_noise_units(model)
   scaled$sigma <- as.double(model$sigma > 0)
-  moments <- unless_failed(core_autocovariance(scaled, noise_root(scaled), lags, TRUE))
+  information <- if (has_noise_terms(model)) {
+    free <- t(free_coefficients(model)[seq_len(length(model$alpha) * lag_count(model)), ]) + 0
+    unless_failed(core_order_information(scaled, noise_covariance(scaled), free, check_threads()))
+  } else {
+    regression_information(scaled)
+  }
+  information <- stats::setNames(
+    ifelse(model$sigma > 0, pmax(information, 0), NA), channel_labels(model)
+  )
+  steps <- ceiling((stats::qnorm((1 + level) / 2) / precision)^2 / information)
+  structure(
+    list(steps = steps, information = information, precision = precision, level = level),
+    class = "folti_sample_size"
+  )
+}
+
+#' The information on each order in its own channel's regression
+#'
+#' It is the variance of the difference's slope in that order, less the part of it that the
+#' regressors explain.
+#'
+#' @param model A checked model or fit with white noise of size 1.
+#' @return A numeric vector.
+#' @noRd
+regression_information <- function(model) {
+  n <- length(model$alpha)
+  lags <- lag_count(model)
+  moments <- unless_failed(core_autocovariance(model, noise_root(model), lags, TRUE))
   dim(moments) <- c(2 * n, 2 * n, lags + 1)
   state <- seq_len(n)
   block <- function(lag) {
@@ -39,19 +63,11 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
   }))
   used <- free_coefficients(model)[seq_len(n * lags), , drop = FALSE]
   shared <- if (all(used)) qr(past, tol = constants$information_rank)
-  information <- vapply(state, function(i) {
+  vapply(state, function(i) {
     along <- as.vector(moments[n + i, state, -1])[used[, i]]
     factors <- shared %||% qr(past[used[, i], used[, i]], tol = constants$information_rank)
     moments[n + i, n + i, 1] - sum(along * qr.coef(factors, along), na.rm = TRUE)
   }, 0)
-  information <- stats::setNames(
-    ifelse(model$sigma > 0, pmax(information, 0), NA), channel_labels(model)
-  )
-  steps <- ceiling((stats::qnorm((1 + level) / 2) / precision)^2 / information)
-  structure(
-    list(steps = steps, information = information, precision = precision, level = level),
-    class = "folti_sample_size"
-  )
 }
 
 #' @rdname folti_sample_size

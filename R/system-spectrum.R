@@ -1,6 +1,7 @@
 #' The spectrum and coherence of a model, over those of its data
 #'
-#' The spectrum of the noise-driven part, scaled as in [spec.pgram()] for one row in a unit of time.
+#' The spectrum of the noise-driven part with its sensor noise, scaled as in [spec.pgram()] for one
+#' row in a unit of time. The data's leaves out the fit's trend, shift, cycles and spikes.
 #' For a fit, the data's spectrum is Welch's average over half-overlapping Hann-tapered segments of
 #' an eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced
 #' segments. Missing values are bridged by lines.
@@ -31,7 +32,8 @@ folti_spectrum <- function(model, frequency = NULL) {
   # The core's z is exp(i omega); a lag is exp(-i omega).
   cross <- complex(real = parts$real, imaginary = -parts$imaginary)
   result <- spectral_summary(cross, frequency, labels)
-  result["data"] <- list(if (!is.null(fit_data(model))) data_spectrum(fit_data(model), labels))
+  known <- !is.null(fit_data(model))
+  result["data"] <- list(if (known) data_spectrum(cleaned_trials(model), labels))
   structure(result, class = "folti_spectrum")
 }
 

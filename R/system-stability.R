@@ -9,8 +9,12 @@
 #'
 #' A singular `A` puts a root at `z = 1` if the orders are positive. Such a system, a random walk
 #' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
-#' rest of the circle counts as on it. A root within 1e-5 of 1 takes over 100,000 rows to grow.
-#' Fits often have one, where a small order meets a positive `A[i, i]`.
+#' rest of the circle counts as on it.
+#'
+#' Fits of stationary data often have a root just inside the circle near 1, where a small order
+#' meets a positive `A[i, i]`. No data of their length could show its growth. So a fit of `N` rows
+#' counts as `stable` despite roots within `3 / N` of 1, and despite the root at 1 of an uncoupled
+#' channel whose order is below 0.5. `strictly_stable` is the assumption itself.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param x A result of `folti_stability()`.
@@ -19,10 +23,12 @@
 #'
 #'   | Field | Meaning |
 #'   |---|---|
-#'   | `stable` | Is there no root inside or on the circle? |
+#'   | `strictly_stable` | Is there no root inside or on the circle? |
+#'   | `stable` | The same for a model; for a fit, but for the roots above |
 #'   | `inside` | The number of roots inside the circle |
-#'   | `slow` | How many of them lie within 1e-5 of `z = 1` |
-#'   | `margin` | The least change in `A` that puts a root on the circle; negative if unstable |
+#'   | `slow` | How many of them lie within `1 / slow_rows` of `z = 1` |
+#'   | `slow_rows` | 100,000 for a model; for a fit, a third of its longest trial |
+#'   | `margin` | The least change in `A` that puts a root on the circle; negative if one is inside |
 #'   | `frequency` | Where that root would lie, in cycles a row |
 #'   | `path` | A data frame of that distance and the winding, by frequency |
 #'
@@ -32,10 +38,17 @@
 #' plot(folti_stability(fogs_fit(cbind(mdeaths, fdeaths))))
 #' @export
 folti_stability <- function(model) {
-  found <- unless_failed(core_stability(in_noise_units(check_model(model))))
+  fit <- inherits(model, "folti_fit") && field_shape("count")(model[["rows"]])
+  near <- if (fit) min(constants$visible_growth / max(model$rows, 1), 0.1) else constants$slow_root
+  model <- check_model(model)
+  found <- unless_failed(core_stability(in_noise_units(model), near))
+  strict <- found$inside == 0 && found$margin > 0
+  uncoupled <- rowSums(model$A != 0) == 0
+  harmless <- found$margin > 0 ||
+    (found$frequency < near && all(model$alpha[uncoupled] < constants$stationary_order))
   structure(list(
-    stable = found$inside == 0 && found$margin > 0, inside = as.integer(found$inside),
-    slow = as.integer(found$slow),
+    stable = strict || (fit && found$inside == found$slow && harmless), strictly_stable = strict,
+    inside = as.integer(found$inside), slow = as.integer(found$slow), slow_rows = 1 / near,
     margin = if (found$inside > 0) -found$margin else found$margin,
     frequency = found$frequency / (2 * pi),
     path = list2DF(list(
@@ -48,12 +61,16 @@ folti_stability <- function(model) {
 #' @rdname folti_stability
 #' @export
 print.folti_stability <- function(x, ...) {
-  verdict <- if (x$stable) {
+  verdict <- if (x$strictly_stable) {
     "Stable: no root in the unit disc"
+  } else if (x$stable) {
+    "Stable as far as data of this length can show, though a root lies at or very near 1"
   } else if (x$inside > 0) {
     paste0(
       "Unstable: ", counted(x$inside, "root"), " inside the unit disc",
-      if (x$slow == x$inside) ", so near 1 that growth takes over 100,000 rows"
+      if (x$slow == x$inside) {
+        paste(", so near 1 that growth takes over", counted(round(x$slow_rows), "row"))
+      }
     )
   } else {
     "Not stable: a root lies on the unit circle"
@@ -83,13 +100,14 @@ plot.folti_stability <- function(x, ...) {
 
 #' Refuse a model that explodes
 #'
-#' @param model A checked model.
+#' @param model A checked model or fit.
 #' @param what String: what it therefore lacks.
 #' @param remedy String, a sentence.
 #' @noRd
 check_stationary <- function(model, what, remedy) {
-  inside <- folti_stability(model)$inside
-  if (inside > 0) {
+  found <- folti_stability(model)
+  inside <- found$inside
+  if (inside > 0 && !found$stable) {
     abort(
       "unstable", "`model` is unstable, with ", counted(inside, "root"),
       " in the unit disc, so it ",

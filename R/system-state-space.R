@@ -3,10 +3,11 @@
 #' The memory's tail is a sum of exponentials, each of which is one more state. This gives an
 #' ordinary linear system for Kalman-filter and control packages:
 #'
-#'     state[s + 1] = F state[s] + G u[s + 1 - input_lag] + H (drift + noise[s])
-#'     x[s] = mean + C state[s]
+#'     state[s + 1] = F state[s] + G u[s + 1 - input_lag] + t(C) drift + H eta[s]
+#'     y[s] = mean + C state[s] + sensor noise
 #'
-#' The first `n` states are `x - mean`. From rest, all the others start at zero.
+#' The first `n` states are `x - mean`. From rest, all the others start at zero. ARMA noise has
+#' states of its own; without it, `H` is `t(C)`. A trend, shift or cycles are left out.
 #'
 #' @param model A model from [folti()], or a fit, with orders above -1.
 #' @param horizon Number of steps, up to 1e10, over which the form must be accurate.
@@ -14,7 +15,8 @@
 #' @param x A result of `folti_state_space()`.
 #' @param ... Not used.
 #' @return A list of class `folti_state_space`: the matrices `F`, `G` (or `NULL`), `H` and `C`; the
-#'   noise covariance `Q`; `mean`, `drift` and `input_lag`; and `error`. That is, for each channel,
+#'   covariances `Q` of `eta` and `R` of the sensor noise; `mean`, `drift` and `input_lag`; and
+#'   `error`. That is, for each channel,
 #'   the sum of the kernel's absolute errors up to the horizon. So the form's one-step prediction is
 #'   within `error` times the largest `abs(x - mean)` of the model's. Past lag 2,000 the sum is
 #'   taken over bins 1% wide, each at its larger end.
@@ -29,35 +31,24 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
   tolerance <- check_numbers(tolerance, "tolerance", 1e-12, 0.01)
   check_numbers(model$alpha, "model$alpha", -0.999, 2, NULL)
   n <- length(model$alpha)
-  kernels <- lapply(model$alpha, core_memory_modes, horizon, tolerance)
-  exact <- length(kernels[[1]]$exact) - 1
-  rates <- if (any(model$alpha %% 1 != 0)) kernels[[1]]$rates else numeric()
-  lags <- max(lag_count(model), if (length(rates) > 0) exact else model$alpha)
-  size <- n * (lags + length(rates))
+  form <- unless_failed(core_state_space(model, horizon, tolerance))
+  size <- length(form$loading)
   check_limit(size^2, "values", "values", "Raise `tolerance`, or take fewer channels.")
-
-  # Block k holds z[s + 1 - k]; then, for each rate, the sum of exp(-rate j) z[s - exact - j].
-  block <- function(k) n * (k - 1) + seq_len(n)
+  # The core keeps each channel's states together. Here each channel's first state goes in front.
+  first <- form$first[seq_len(n)]
+  place <- order(c(first, seq_len(size)[-first]))
   transition <- matrix(0, size, size)
-  transition[block(1), seq_len(n * lag_count(model))] <- c(model$A, model$A_lags)
-  add <- function(to, from, values) {
-    cells <- cbind(block(to), block(from))
-    transition[cells] <<- transition[cells] + values
-  }
-  terms <- function(part, k) vapply(kernels, function(kernel) kernel[[part]][k], 0)
-  for (k in seq_len(min(lags, exact))) add(1, k, -terms("exact", k + 1))
-  for (k in seq_len(lags - 1)) add(k + 1, k, 1)
-  for (r in seq_along(rates)) {
-    add(1, lags + r, -exp(-rates[r] * (exact + 1)) * terms("weights", r))
-    add(lags + r, lags + r, exp(-rates[r]))
-    add(lags + r, exact, 1)
-  }
+  cells <- place[form$elements[, 1]] + size * (place[form$elements[, 2]] - 1)
+  transition[sort(unique(cells))] <- rowsum(form$elements[, 3], cells)
+  loading <- matrix(0, size, n)
+  loading[cbind(place, findInterval(seq_len(size), first))] <- form$loading
   entry <- diag(1, size, n)
+  kernels <- lapply(model$alpha, core_short_kernel, horizon, tolerance)
   error <- mapply(kernel_error, model$alpha, kernels, horizon)
   structure(list(
-    F = transition, G = if (!is.null(model$B)) entry %*% model$B, H = entry, C = t(entry),
-    Q = noise_covariance(model), mean = model$mean, drift = model$drift,
-    input_lag = model$input_lag,
+    F = transition, G = if (!is.null(model$B)) entry %*% model$B, H = loading, C = t(entry),
+    Q = noise_covariance(model), R = diag(unname(model$sensor_sd)^2, n), mean = model$mean,
+    drift = model$drift, input_lag = model$input_lag,
     error = stats::setNames(error, channel_labels(model)), horizon = horizon
   ), class = "folti_state_space")
 }
@@ -65,7 +56,7 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
 #' The sum of a kernel's absolute errors
 #'
 #' @param alpha Number, the order.
-#' @param kernel A result of `core_memory_modes()`.
+#' @param kernel A result of `core_short_kernel()`.
 #' @param horizon Number, the last lag.
 #' @return A number.
 #' @noRd
@@ -81,7 +72,8 @@ kernel_error <- function(alpha, kernel, horizon) {
     centre^(-1 - alpha) * (1 + alpha * (alpha + 1) * (alpha + 2) / (24 * centre^2))
   }
   truth <- c(psi[lags[lags <= near] + 1], psi[near + 1] * shape(lags[lags > near]) / shape(near))
-  error <- abs(exp(-outer(lags, kernel$rates)) %*% kernel$weights - truth)
+  powers <- exp(outer(lags - length(kernel$exact), log(kernel$ratios)))
+  error <- abs(powers %*% kernel$weights - truth)
   previous <- c(lags[1] - 1, lags[-length(lags)])
   bins <- ifelse(lags > near, pmax(error, c(0, error[-length(error)])), error)
   sum((bins * (lags - previous))[previous < horizon])

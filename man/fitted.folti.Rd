@@ -32,10 +32,16 @@ keep the later ones. Only a fit whose trials have their own \code{offsets} looks
 in each channel: the offset of a new trial.
 }
 \details{
-The first row is \code{NA}. So is a channel's prediction where one of its own \code{lags} previous values
-or a needed input is missing. Other missing values are filled as \code{\link[=fogs_fit]{fogs_fit()}} describes, and a
-channel is at its mean before its first value. So in data that begins mid-process, the errors up
-to row \code{lags + 1} can be large; the default fit leaves such equations out.
+The first row is \code{NA}, and so is a row whose input is missing. Sensor noise and missing values
+are met by the Kalman filter, and a fit's own spikes count as missing. A fit with a \code{band} also
+has \code{NA} in the first rows, which its long autoregression needs. In data that begins mid-process,
+the errors up to row \code{lags + 1} can be large; the default fit leaves such equations out.
+
+A fit with \code{refine = FALSE} fills gaps as \code{\link[=fogs_fit]{fogs_fit()}} describes, and has \code{NA} where one of a
+channel's own \code{lags} previous values is missing.
+
+A trend, shift or cycle counts rows from the first of the fit's data. If both that data and
+\code{newdata} have a time, \code{newdata} takes its place by it; otherwise it begins at the first row.
 }
 \examples{
 fit <- fogs_fit(window(Nile, end = 1940))

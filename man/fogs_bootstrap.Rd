@@ -34,7 +34,8 @@ for each. A row is \code{NA} if its trajectory overflowed. \code{confint()} give
 \description{
 Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
 inputs and missing values, and fits each replicate with the same settings. Where the fit chose
-its lags, or whether trials have offsets, the replicates keep that choice.
+its lags, or whether trials have offsets, the replicates keep that choice. They choose their
+noise terms, levels and band anew.
 }
 \details{
 Replicates are shared among the workers of the user's \code{\link[future:plan]{future::plan()}} and report progress

@@ -7,7 +7,7 @@
 fogs_control(
   preset = c("default", "paper"),
   ...,
-  range = if (preset == "paper") c(0.05, 0.95) else c(0, 2),
+  range = if (preset == "paper") c(0.05, 0.95) else c(-0.5 * refine, 2),
   grid = if (preset == "paper") 50,
   include_mean = preset != "paper",
   shrink = if (preset == "paper") 0 else "auto",
@@ -23,6 +23,14 @@ fogs_control(
   forget = 1,
   gaps = c("hold", "drop"),
   offsets = "auto",
+  refine = NULL,
+  sensor_noise = "auto",
+  arma = "auto",
+  trend = "auto",
+  season = "auto",
+  spikes = "auto",
+  band = "auto",
+  mask = TRUE,
   threads = NULL
 )
 }
@@ -77,6 +85,25 @@ its place, and \code{"drop"} leaves the equation out. See "Awkward data" in \cod
 \item{offsets}{Flag, or \code{"auto"} to let the data decide: does each of several trials have a mean
 of its own? This needs \code{include_mean}.}
 
+\item{refine}{Flag, or \code{NULL} for the default: refine the one-pass fit by a likelihood, with
+the terms below? Asking for one of them turns it on. Otherwise the settings that shape only the
+one-pass fit turn it off: \code{grid}, \code{ridge}, \code{estimate = "mean"} and \code{gaps = "drop"}.}
+
+\item{sensor_noise, trend, spikes}{\code{"auto"} to let the data decide, or a flag. \code{spikes = TRUE} is
+the same as \code{"auto"}.}
+
+\item{arma}{\code{"auto"}, or the two whole numbers of AR and MA terms in each channel's noise.}
+
+\item{season}{\code{"auto"} to find cycles, \code{NULL} for none, or a numeric vector of periods in rows,
+each of which gets its harmonics.}
+
+\item{band}{\code{"auto"} to find where a filter cuts the spectrum off, \code{NULL} for all frequencies, or
+two numbers: the frequencies that \code{alpha} and \code{A} are learned from. They are in cycles a unit
+of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}, and otherwise in cycles a row.}
+
+\item{mask}{Flag, or logical \verb{n x n} matrix: which elements of \code{A} are free? The rest are zero,
+at every lag. \code{FALSE} gives ARFIMA.}
+
 \item{threads}{Whole number, or \code{NULL} for the option \code{fogs.threads}, itself 2 by default.}
 }
 \value{
@@ -89,7 +116,9 @@ an explicit argument always wins.
 \details{
 \tabular{lll}{
    Argument \tab \code{"default"} \tab \code{"paper"} \cr
-   \code{range} \tab 0 to 2 \tab 0.05 to 0.95 \cr
+   \code{refine} \tab \code{TRUE} \tab \code{FALSE} \cr
+   \code{sensor_noise}, \code{arma}, \code{trend}, \code{season}, \code{spikes}, \code{band} \tab \code{"auto"} \tab none \cr
+   \code{range} \tab -0.5 to 2; from 0 without \code{refine} \tab 0.05 to 0.95 \cr
    \code{grid} \tab \code{NULL} \tab 50 \cr
    \code{include_mean} \tab \code{TRUE} \tab \code{FALSE} \cr
    \code{shrink} \tab \code{"auto"} \tab 0 \cr

@@ -18,11 +18,12 @@ fogs_test_common(fit, replicates = 199)
 An object of class \code{htest}.
 }
 \description{
-\code{fogs_test_memory()} asks whether there is long memory at all: its null hypothesis is the VAR
-with the fit's lags and inputs. \code{fogs_test_common()} asks whether the estimated orders differ.
+\code{fogs_test_memory()} asks whether there is long memory at all. Its null hypothesis is the VAR
+with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms and levels
+that the fit may choose. \code{fogs_test_common()} asks whether the estimated orders differ.
 }
 \details{
-Both statistics are deviances of plain least-squares fits, summed over the channels. Neither
+Both statistics are the deviances of \code{\link[=profile.folti_fit]{profile.folti_fit()}}, summed over the channels. Neither
 follows a chi-squared law, since orders 0 and 1 are the same VAR, the loss has rival minima and
 the noise may be correlated. So the p-value comes from simulating the fitted null model, as in
 \code{\link[=fogs_bootstrap]{fogs_bootstrap()}}. It obeys \code{\link[=set.seed]{set.seed()}}, and is at least \code{1 / (replicates + 1)}.

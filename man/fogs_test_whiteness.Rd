@@ -18,7 +18,7 @@ An object of class \code{htest}.
 Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
 errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
 tests are too sure: fit again with more \code{lags}, or \code{lags = "auto"}. Like the other tests, it
-uses the regression without shrinkage or held values.
+uses the one-pass fit without its shrinkage.
 }
 \examples{
 fit <- fogs_fit(log(lynx))

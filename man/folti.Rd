@@ -13,7 +13,13 @@ folti(
   drift = 0,
   A_lags = NULL,
   B = NULL,
-  input_lag = 1
+  input_lag = 1,
+  sensor_sd = 0,
+  ar = NULL,
+  ma = NULL,
+  trend = 0,
+  shift = NULL,
+  cycles = NULL
 )
 }
 \arguments{
@@ -22,9 +28,9 @@ or else the column names of \code{A}, name the channels.}
 
 \item{A}{Numeric \verb{n x n} matrix: \code{A[i, j]} is the effect of channel \code{j} on channel \code{i}.}
 
-\item{sigma}{Numeric vector of length 1 or \code{n}: the standard deviations of the noise.}
+\item{sigma}{Numeric vector of length 1 or \code{n}: the standard deviations of \code{eta}.}
 
-\item{cor}{Numeric \verb{n x n} correlation matrix of the noise, or \code{NULL} for none.}
+\item{cor}{Numeric \verb{n x n} correlation matrix of \code{eta}, or \code{NULL} for none.}
 
 \item{mean, drift}{Numeric vectors of length 1 or \code{n}.}
 
@@ -33,22 +39,48 @@ or else the column names of \code{A}, name the channels.}
 \item{B}{Numeric \verb{n x m} matrix for \code{m} inputs, or \code{NULL}.}
 
 \item{input_lag}{Whole number, the delay \code{d} of the inputs: 1 as in control, 0 as in \code{\link[=arima]{arima()}}.}
+
+\item{sensor_sd}{Numeric vector of length 1 or \code{n}: the standard deviations of the sensor noise,
+which is white and independent between channels.}
+
+\item{ar, ma}{Numeric matrices with a row for each channel and a column for each lag, or \code{NULL}.
+The signs are those of \code{\link[=arima]{arima()}}.}
+
+\item{trend}{Numeric vector of length 1 or \code{n}: the rise in each row.}
+
+\item{shift}{List of \code{row} and \code{size}, each of length 1 or \code{n}: from that row on, a channel is
+higher by that size. Or \code{NULL}.}
+
+\item{cycles}{List of \code{period} (\code{k} numbers of rows) and the \verb{n x k} matrices \code{cos} and \code{sin},
+which multiply the cosine and sine of \code{2 * pi * (s - 1) / period}. Or \code{NULL}.}
 }
 \value{
 A list of class \code{folti} with these arguments as fields, and \code{format}.
 }
 \description{
-With \code{z = x - mean}, the model is
+The system's state \code{x}, with \code{z = x - mean}, follows
 \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + B u_{s+1-d} + drift +
-  \eta_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + eta[s],}
+  e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + e[s],}
 where \eqn{\Delta^\alpha}{D^alpha} is the operator of \code{\link[=gl_diff]{gl_diff()}}, with one order for each
-channel, and the noise is Gaussian and independent over time. Before the first row \code{z} and \code{u}
-are zero. The matrix of the first lag is \code{A + diag(alpha)}, so orders 0 and 1 both give a VAR.
+channel. Before the first row \code{z}, \code{u} and \code{e} are zero. The matrix of the first lag is
+\code{A + diag(alpha)}, so orders 0 and 1 both give a VAR. The noise is Gaussian and white, unless a
+channel has ARMA terms:
 }
 \details{
+\if{html}{\out{<div class="sourceCode">}}\preformatted{e[s] = sum_k ar[k] e[s - k] + eta[s] + sum_k ma[k] eta[s - k]
+}\if{html}{\out{</div>}}
+
+So one channel with \code{A = 0} is ARFIMA, with \code{d = alpha}. What is recorded in row \code{s} is
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{y[s] = x[s] + sensor noise + trend * (s - 1) + shift + cycles
+}\if{html}{\out{</div>}}
+
+and none of these further terms drives the system.
+
 A model is plain R data with a format version, so what \code{\link[=saveRDS]{saveRDS()}} stores opens in every later
 release. A fit is a model: every function that takes one takes the other.
 }
 \examples{
 folti(alpha = c(0.3, 0.7), A = matrix(c(-0.3, 0.1, 0, -0.2), 2))
+folti(alpha = 0.3, A = 0, ar = 0.5, sensor_sd = 0.2)
 }

@@ -25,11 +25,13 @@ folti_autocovariance(model, lag.max = 30)
 }
 \value{
 A list of class \code{folti_autocovariance}. \code{covariance[i, j, h + 1]} is the covariance of
-channel \code{i} with channel \code{j}, \code{h} rows earlier. \code{data} is the same for a fit's data, or \code{NULL}.
+channel \code{i} with channel \code{j}, \code{h} rows earlier. \code{data} is the same for a fit's data without
+its trend, shift, cycles and spikes, or \code{NULL}.
 }
 \description{
-The stationary autocovariance of the noise-driven part, by adaptive integration of the spectrum
-on a logarithmic scale, so that no memory is cut off. The time grows as the square of \code{lag.max}.
+The stationary autocovariance of the noise-driven part with its sensor noise, by adaptive
+integration of the spectrum on a logarithmic scale, so that no memory is cut off. The time grows
+as the square of \code{lag.max}.
 }
 \examples{
 plot(folti_autocovariance(fogs_fit(Nile), 30))

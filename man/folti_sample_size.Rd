@@ -29,7 +29,8 @@ have a value for each channel. They are \code{NA} for a channel without noise.
 }
 \description{
 From the information matrix of the stationary system: the number of rows at which each order's
-confidence interval has a wanted half-width, when its row of coefficients is estimated too.
+confidence interval has a wanted half-width, when its row of coefficients is estimated too. If
+the model has sensor noise or ARMA terms, all its parameters are estimated, jointly.
 }
 \details{
 This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,

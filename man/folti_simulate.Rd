@@ -17,7 +17,8 @@ data.}
 
 \item{x0}{Numeric vector of length 1 or \code{n}, the first state. The default is the mean.}
 
-\item{innov}{Numeric \verb{steps x n} matrix of noise, added as given, or \code{NULL} to draw it.}
+\item{innov}{Numeric \verb{steps x n} matrix of the white noise \code{eta}, taken as given, or \code{NULL} to
+draw it.}
 
 \item{burn_in}{Whole number of steps to run from \code{x0} before the first row. They are dropped
 but remembered. They have drawn noise and zero inputs, unless \code{innov} and \code{xreg} have
@@ -39,7 +40,8 @@ which \code{\link[=fogs_fit]{fogs_fit()}} takes as trials, with the attribute \c
 }
 \description{
 Runs the recursion of \code{\link[=folti]{folti()}} with the full memory, in time linear in the number of steps.
-The noise obeys \code{\link[=set.seed]{set.seed()}}.
+The result is what a sensor would record: the states with the model's sensor noise, trend, shift
+and cycles. The noise obeys \code{\link[=set.seed]{set.seed()}}.
 }
 \examples{
 model <- folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2))

@@ -31,7 +31,8 @@ channel; the squared \code{coherence} and the complex \code{cross} spectrum, bot
 \verb{n x n x frequencies}; and \code{data}, a list of the same for the data, or \code{NULL}.
 }
 \description{
-The spectrum of the noise-driven part, scaled as in \code{\link[=spec.pgram]{spec.pgram()}} for one row in a unit of time.
+The spectrum of the noise-driven part with its sensor noise, scaled as in \code{\link[=spec.pgram]{spec.pgram()}} for one
+row in a unit of time. The data's leaves out the fit's trend, shift, cycles and spikes.
 For a fit, the data's spectrum is Welch's average over half-overlapping Hann-tapered segments of
 an eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced
 segments. Missing values are bridged by lines.

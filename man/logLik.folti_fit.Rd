@@ -30,7 +30,9 @@ Constant channels, and channels that others determine, add nothing.
 }
 \details{
 \code{anova()} compares nested fits of the same data by likelihood ratios. It fits them again on the
-same equations, without prior or automatic shrinkage. Given one fit, it tests all coupling at
+same equations, without prior or automatic shrinkage, and each with all the noise terms
+that any of them chose. Fits with a \code{band} are compared as one-pass fits.
+Given one fit, it tests all coupling at
 once. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
 \code{\link[=fogs_test_memory]{fogs_test_memory()}} and \code{\link[=fogs_test_common]{fogs_test_common()}}.
 }

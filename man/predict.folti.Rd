@@ -40,11 +40,12 @@ with the data's names and its time index continued. \code{time} has the forecast
 \code{history} the data's last rows, as \code{values} and \code{time}.
 }
 \description{
-Forecasts the rows after the last one, with the full memory of the data. The standard errors
-come from the noise, with its correlation between channels. For a fit they also
-allow for its own error: the drift's is carried through the dynamics, and the variance is
-multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N} equations. A channel whose last
-values are missing starts from its last known value.
+Forecasts the rows after the last one, with the full memory of the data. A trend and cycles go
+on. The standard errors come from the noise, with its correlation between channels, from the
+sensor noise, and from what sensor noise and gaps leave unknown of the last state. For a fit they
+also allow for its own error: the drift's is carried through the dynamics, and the variance is
+multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N} equations. With \code{refine = FALSE}, a
+channel whose last values are missing starts from its last known value.
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)

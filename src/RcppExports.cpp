@@ -37,16 +37,122 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_one_step
+SEXP core_one_step(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs, bool fill, bool predictions, int threads);
+RcppExport SEXP _fogs_core_one_step(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP fillSEXP, SEXP predictionsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< bool >::type fill(fillSEXP);
+    Rcpp::traits::input_parameter< bool >::type predictions(predictionsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_one_step(fields, covariance, values, inputs, fill, predictions, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_forecast
+SEXP core_forecast(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs, SEXP future, bool fill, int threads);
+RcppExport SEXP _fogs_core_forecast(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP futureSEXP, SEXP fillSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
+    Rcpp::traits::input_parameter< bool >::type fill(fillSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_forecast(fields, covariance, values, inputs, future, fill, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_smooth
+SEXP core_smooth(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs);
+RcppExport SEXP _fogs_core_smooth(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_smooth(fields, covariance, values, inputs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_levels
+SEXP core_levels(const Rcpp::List& fields, double from, int rows);
+RcppExport SEXP _fogs_core_levels(SEXP fieldsSEXP, SEXP fromSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< double >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_levels(fields, from, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_waves
+SEXP core_waves(SEXP values, SEXP frequencies);
+RcppExport SEXP _fogs_core_waves(SEXP valuesSEXP, SEXP frequenciesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_waves(values, frequencies));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_short_kernel
+SEXP core_short_kernel(double alpha, double horizon, double tolerance);
+RcppExport SEXP _fogs_core_short_kernel(SEXP alphaSEXP, SEXP horizonSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_short_kernel(alpha, horizon, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_state_space
+SEXP core_state_space(const Rcpp::List& fields, double horizon, double tolerance);
+RcppExport SEXP _fogs_core_state_space(SEXP fieldsSEXP, SEXP horizonSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_state_space(fields, horizon, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_order_information
+SEXP core_order_information(const Rcpp::List& fields, SEXP covariance, SEXP free, int threads);
+RcppExport SEXP _fogs_core_order_information(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP freeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type free(freeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_order_information(fields, covariance, free, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit
-SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, int threads);
-RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, const std::string& wanted, int threads);
+RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit(values, inputs, settings, threads));
+    rcpp_result_gen = Rcpp::wrap(core_fit(values, inputs, settings, wanted, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -110,29 +216,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_stream_spectrum
+SEXP core_stream_spectrum(const Rcpp::List& stored, double end, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_stream_spectrum(SEXP storedSEXP, SEXP endSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< double >::type end(endSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_spectrum(stored, end, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_stream_fit
-SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int threads);
-RcppExport SEXP _fogs_core_stream_fit(SEXP storedSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, const std::string& wanted, int threads);
+RcppExport SEXP _fogs_core_stream_fit(SEXP storedSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_fit(stored, settings, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_one_step
-SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool predictions, int threads);
-RcppExport SEXP _fogs_core_one_step(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP predictionsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
-    Rcpp::traits::input_parameter< bool >::type predictions(predictionsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_one_step(fields, values, inputs, predictions, threads));
+    rcpp_result_gen = Rcpp::wrap(core_stream_fit(stored, settings, wanted, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -176,20 +282,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_forecast
-SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads);
-RcppExport SEXP _fogs_core_forecast(SEXP fieldsSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_forecast(fields, values, inputs, future, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_stream_forecast
 SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SEXP future, int threads);
 RcppExport SEXP _fogs_core_stream_forecast(SEXP fieldsSEXP, SEXP storedSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
@@ -211,18 +303,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type alpha(alphaSEXP);
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
     rcpp_result_gen = Rcpp::wrap(core_coefficients(alpha, count));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_memory_modes
-SEXP core_memory_modes(double alpha, double horizon, double tolerance);
-RcppExport SEXP _fogs_core_memory_modes(SEXP alphaSEXP, SEXP horizonSEXP, SEXP toleranceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
-    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_memory_modes(alpha, horizon, tolerance));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -371,12 +451,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_stability
-SEXP core_stability(const Rcpp::List& model);
-RcppExport SEXP _fogs_core_stability(SEXP modelSEXP) {
+SEXP core_stability(const Rcpp::List& model, double near);
+RcppExport SEXP _fogs_core_stability(SEXP modelSEXP, SEXP nearSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stability(model));
+    Rcpp::traits::input_parameter< double >::type near(nearSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stability(model, near));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -422,21 +503,27 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_edf_bytes", (DL_FUNC) &_fogs_core_edf_bytes, 4},
     {"_fogs_core_edf_samples", (DL_FUNC) &_fogs_core_edf_samples, 4},
-    {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 4},
+    {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 7},
+    {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 7},
+    {"_fogs_core_smooth", (DL_FUNC) &_fogs_core_smooth, 4},
+    {"_fogs_core_levels", (DL_FUNC) &_fogs_core_levels, 3},
+    {"_fogs_core_waves", (DL_FUNC) &_fogs_core_waves, 2},
+    {"_fogs_core_short_kernel", (DL_FUNC) &_fogs_core_short_kernel, 3},
+    {"_fogs_core_state_space", (DL_FUNC) &_fogs_core_state_space, 3},
+    {"_fogs_core_order_information", (DL_FUNC) &_fogs_core_order_information, 4},
+    {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 5},
     {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 5},
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
     {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
     {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
     {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
-    {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 3},
-    {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 5},
+    {"_fogs_core_stream_spectrum", (DL_FUNC) &_fogs_core_stream_spectrum, 4},
+    {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 4},
     {"_fogs_core_equation_errors", (DL_FUNC) &_fogs_core_equation_errors, 6},
     {"_fogs_core_regressors", (DL_FUNC) &_fogs_core_regressors, 3},
     {"_fogs_core_offset", (DL_FUNC) &_fogs_core_offset, 4},
-    {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 5},
     {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
     {"_fogs_core_coefficients", (DL_FUNC) &_fogs_core_coefficients, 2},
-    {"_fogs_core_memory_modes", (DL_FUNC) &_fogs_core_memory_modes, 3},
     {"_fogs_core_difference", (DL_FUNC) &_fogs_core_difference, 3},
     {"_fogs_core_simulate", (DL_FUNC) &_fogs_core_simulate, 5},
     {"_fogs_core_impulse", (DL_FUNC) &_fogs_core_impulse, 3},
@@ -449,7 +536,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
     {"_fogs_core_coefficient_count", (DL_FUNC) &_fogs_core_coefficient_count, 3},
     {"_fogs_core_criterion", (DL_FUNC) &_fogs_core_criterion, 4},
-    {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 1},
+    {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 2},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},
     {"_fogs_core_lagged_products", (DL_FUNC) &_fogs_core_lagged_products, 3},

@@ -5,7 +5,7 @@
 #include "estimate/offset.h"
 #include "estimate/windows.h"
 #include "model/forecast.h"
-#include "stored.h"
+#include "refined.h"
 
 using namespace fogs;
 
@@ -35,20 +35,19 @@ struct Stream {
         recording(rows_of(stream, accumulator.moments.design)) {}
 };
 
-Fields describe(const Estimate& fit, const Accumulator& before, const std::vector<Piece>& pieces,
-                Workers& workers) {
-  Vector missing = Vector::Zero(fit.model.channels());
-  for (const Piece& piece : pieces) {
-    for (Index i = 0; i < missing.size(); ++i) {
-      missing[i] += static_cast<double>(piece.recording->channels[i].missing());
-    }
+// The stream's spectrum, with the segments of its rows from `begin` to `end`. A last part of a
+// segment counts as that share of the segment that ends with it.
+StreamSpectrum spectrum_up_to(const Rcpp::List& stored, const Stream& stream, Index end,
+                              const Settings& settings, Workers& workers) {
+  StreamSpectrum spectrum = as_stream_spectrum(field(stored, "spectrum"), settings.design.channels);
+  const ConstMatrixView values = read(as_source(field(stored, "values")));
+  for (Index from = stream.begin; from < end && end >= kSegmentRows; from += kSegmentRows) {
+    const Index last = std::max(std::min(from + kSegmentRows, end), kSegmentRows);
+    const auto rows = static_cast<double>(std::min(kSegmentRows, end - from));
+    spectrum.add(values.middleRows(last - kSegmentRows, kSegmentRows), rows / kSegmentRows,
+                 std::pow(settings.design.forget, rows), *settings.refining, workers);
   }
-  Fields fields;
-  fields.add("solution", to_r(fit))
-      .add("cor", error_correlation(fit, before, pieces, workers))
-      .add("moments", to_r(fit.accumulator.moments, fit.accumulator.basis->interpolant))
-      .add("missing", missing);
-  return fields;
+  return spectrum;
 }
 
 // Writes blocks of errors into an R matrix, with NA where they are missing.
@@ -59,39 +58,21 @@ ErrorSink copy_into(const Target& out) {
   };
 }
 
-// The inputs of the steps to forecast: a row for each.
-Source as_future(SEXP future, const Model& model) {
-  const Source ahead = as_source(future);
-  require_intact(ahead.rows > 0 && ahead.cols == model.gain.cols());
-  return ahead;
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings,
-              int threads) {
+              const std::string& wanted, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const Settings wanted = as_settings(settings);
+    const Settings chosen = as_settings(settings);
     require_intact(values.size() > 0 && inputs.size() == values.size());
-    std::vector<Recording> trials;
+    std::vector<Trial> trials;
     trials.reserve(values.size());
     for (Index k = 0; k < values.size(); ++k) {
-      try {
-        trials.push_back(
-            as_recording(values[k], inputs[k], wanted.design.channels, wanted.design.inputs));
-      } catch (Failure& failure) {
-        failure.trial = k;
-        throw;
-      }
+      trials.push_back(
+          as_trial(values[k], inputs[k], chosen.design.channels, chosen.design.inputs));
     }
-    const Estimate fit = fit_trials(trials, wanted, workers);
-    const Accumulator before(fit.accumulator.basis, fit.design());
-    Fields result = describe(fit, before, Sample{trials, {}}.pieces(), workers);
-    if (fit.offsets.size() > 0)
-      result.add("offsets", fit.offsets).add("offset_prior", fit.offset_prior);
-    if (fit.predictor) result.add("predictor", fit.predictor->coupling);
-    return result.list();
+    return to_r(refine(trials, chosen, as_wanted(wanted), workers));
   });
 }
 
@@ -162,31 +143,39 @@ SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int t
   });
 }
 
+// The stream's spectrum once it has taken its rows before `end`.
 // [[Rcpp::export(rng = false)]]
-SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, int threads) {
+SEXP core_stream_spectrum(const Rcpp::List& stored, double end, const Rcpp::List& settings,
+                          int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Stream stream(stored);
-    const std::vector<Piece> pieces{{&stream.recording, stream.begin, stream.recording.rows}};
-    const Settings wanted = as_settings(settings);
-    const auto* method = std::get_if<GridSearch>(&wanted.method);
-    require_intact(method != nullptr &&
-                   wanted.design.channels == stream.accumulator.moments.design.channels);
-    const Estimate fit = fit_stream(*method, stream.accumulator, pieces[0], wanted, workers);
-    return describe(fit, stream.accumulator, pieces, workers).list();
+    const Settings chosen = as_settings(settings);
+    require_intact(chosen.refining &&
+                   chosen.design.channels == stream.accumulator.moments.design.channels &&
+                   end <= static_cast<double>(stream.recording.rows));
+    return to_r(spectrum_up_to(stored, stream, static_cast<Index>(end), chosen, workers));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_one_step(const Rcpp::List& fields, SEXP values, SEXP inputs, bool predictions,
-                   int threads) {
+SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings,
+                     const std::string& wanted, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const Model model = as_model(fields);
-    const Recording recording = as_recording(values, inputs, model);
-    const FullMemory full(recording.rows);
-    Rcpp::NumericVector result = new_matrix(recording.rows, model.channels());
-    one_step(model, recording, 0, full.differences(model.alpha), predictions, workers,
-             copy_into(as_target(result)));
-    return result;
+    const Stream stream(stored);
+    const Index rows = stream.recording.rows;
+    const std::vector<Piece> pieces{{&stream.recording, stream.begin, rows}};
+    const Settings chosen = as_settings(settings);
+    const auto* method = std::get_if<GridSearch>(&chosen.method);
+    require_intact(method != nullptr &&
+                   chosen.design.channels == stream.accumulator.moments.design.channels);
+    Estimate fit = fit_stream(*method, stream.accumulator, pieces[0], chosen, workers);
+    Matrix correlation = error_correlation(fit, stream.accumulator, pieces, workers);
+    require_intact(!chosen.refining || fit.model.gain.cols() == 0);
+    const StreamSpectrum spectrum =
+        chosen.refining ? spectrum_up_to(stored, stream, rows, chosen, workers) : StreamSpectrum(0);
+    const Trial latest{read(as_source(field(stored, "values"))).topRows(rows), {nullptr, 0, 0, 0}};
+    return to_r(refine_stream(std::move(fit), std::move(correlation), spectrum, latest, chosen,
+                              as_wanted(wanted), workers));
   });
 }
 
@@ -235,17 +224,6 @@ SEXP core_offset(const Rcpp::List& fit, SEXP values, SEXP inputs, int threads) {
     const Recording trial = as_recording(values, inputs, model);
     const OffsetEstimator estimate(model, sigma, cor, first);
     return to_r(estimate(trial, sample_means(trial), prior, workers).offset);
-  });
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_forecast(const Rcpp::List& fields, SEXP values, SEXP inputs, SEXP future, int threads) {
-  return with_workers(threads, [&](Workers& workers) {
-    const Model model = as_model(fields);
-    const Recording recording = as_recording(values, inputs, model);
-    const Source ahead = as_future(future, model);
-    const FullMemory full(recording.rows + ahead.rows);
-    return to_r(forecast(model, recording, 0, full.differences(model.alpha), ahead, workers));
   });
 }
 

@@ -13,16 +13,6 @@ SEXP core_coefficients(const Rcpp::NumericVector& alpha, int count) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_memory_modes(double alpha, double horizon, double tolerance) {
-  const Quadrature quadrature(horizon, tolerance);
-  Vector exact(kExactLags + 1);
-  gl_coefficients(alpha, exact.data(), exact.size());
-  return Rcpp::List::create(Rcpp::Named("exact") = to_r(exact),
-                            Rcpp::Named("rates") = to_r(quadrature.rates()),
-                            Rcpp::Named("weights") = to_r(quadrature.weights(alpha)));
-}
-
-// [[Rcpp::export(rng = false)]]
 SEXP core_difference(SEXP values, SEXP alpha, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Source x = as_source(values);

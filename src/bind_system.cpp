@@ -6,9 +6,9 @@
 using namespace fogs;
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_stability(const Rcpp::List& model) {
+SEXP core_stability(const Rcpp::List& model, double near) {
   return with_workers(1, [&](Workers& workers) {
-    const Stability found = find_stability(as_model(model), workers);
+    const Stability found = find_stability(as_model(model), near, workers);
     return Fields()
         .add("inside", found.inside)
         .add("slow", found.slow)
@@ -30,7 +30,7 @@ SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int thr
     const Index n = noise.rows();
     ComplexMatrix all{Matrix(n * n, omega.size()), Matrix(n * n, omega.size())};
     workers.for_each(omega.size(), static_cast<double>(20 * n * all.real.size()), [&](Index k) {
-      const ComplexMatrix one = spectral_matrix(transfer, noise, omega[k]);
+      const ComplexMatrix one = spectral_matrix(system, transfer, noise, omega[k]);
       std::copy_n(one.real.data(), n * n, &all.real(0, k));
       std::copy_n(one.imaginary.data(), n * n, &all.imaginary(0, k));
     });

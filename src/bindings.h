@@ -157,6 +157,11 @@ inline Model as_model(const Rcpp::List& fields) {
   model.coupling.leftCols(n) = read(first);
   model.coupling.rightCols(later.cols()) = later;
   model.gain = optional("B");
+  model.ar = optional("ar");
+  model.ma = optional("ma");
+  const bool heard = !Rf_isNull(field(fields, "sensor_sd"));
+  model.sensor_sd =
+      heard ? Vector(read(shaped(field(fields, "sensor_sd"), n, 1))) : Vector::Zero(n);
   model.input_lag = count_in(fields, "input_lag", 0, kMostLags);
   return model;
 }

@@ -32,6 +32,30 @@ decltype(Settings::method) as_method(const Rcpp::List& list) {
   return GridSearch{number_in(list, "average") != 0};
 }
 
+Refining as_refining(const Rcpp::List& list, Index channels) {
+  const auto choice = [&](const char* name) {
+    const double value = number_in(list, name);
+    return std::isnan(value) ? Choice::kAuto : value != 0 ? Choice::kYes : Choice::kNo;
+  };
+  Refining refining{choice("sensor_noise"),
+                    choice("trend"),
+                    choice("spikes"),
+                    choice("season"),
+                    choice("band"),
+                    count_in(list, "ar", -1, kMostLags),
+                    count_in(list, "ma", -1, kMostLags),
+                    as_vector(field(list, "periods")),
+                    number_in(list, "lower"),
+                    number_in(list, "upper"),
+                    {},
+                    finite_matrix(field(list, "least_orders"), channels, 1)};
+  if (!Rf_isNull(field(list, "mask")))
+    refining.mask = finite_matrix(field(list, "mask"), channels, channels);
+  require_intact((refining.periods.array() >= 2).all() && refining.periods.allFinite() &&
+                 refining.lower < refining.upper && refining.least_orders.minCoeff() > -1);
+  return refining;
+}
+
 }  // namespace
 
 Design as_design(const Rcpp::List& list) {
@@ -72,6 +96,8 @@ Settings as_settings(const Rcpp::List& list) {
   const double offsets = number_in(list, "offsets");
   if (offsets != 0) settings.offsets = std::isnan(offsets) ? Offsets::kIfNeeded : Offsets::kAlways;
   require_intact(offsets == 0 || settings.design.include_mean);
+  if (!Rf_isNull(field(list, "refining")))
+    settings.refining = as_refining(list_in(list, "refining"), n);
   return settings;
 }
 

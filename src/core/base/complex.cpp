@@ -7,8 +7,9 @@
 namespace fogs {
 namespace {
 
-// One step of Gauss-Jordan elimination on columns. Returns the phase that its pivot adds.
-double eliminate(ComplexMatrix& m, Index k, std::vector<Index>& swaps) {
+// One step of Gauss-Jordan elimination on columns. Returns the log of its factor in the
+// determinant.
+Complex eliminate(ComplexMatrix& m, Index k, std::vector<Index>& swaps) {
   const Index n = m.real.cols();
   Index best = 0;
   (m.real.row(k).tail(n - k).cwiseAbs() + m.imaginary.row(k).tail(n - k).cwiseAbs())
@@ -32,10 +33,38 @@ double eliminate(ComplexMatrix& m, Index k, std::vector<Index>& swaps) {
   multiply(column, row, m.real, Into::kSubtract);
   column << m.imaginary.col(k), m.real.col(k);
   multiply(column, row, m.imaginary, Into::kSubtract);
-  return std::arg(pivot) + (best == k ? 0 : kPi);
+  return {std::log(std::abs(pivot)), std::arg(pivot) + (best == k ? 0 : kPi)};
 }
 
 }  // namespace
+
+void ComplexMatrix::set(Index i, Index j, const ComplexMatrix& block) {
+  real.block(i, j, block.rows(), block.cols()) = block.real;
+  imaginary.block(i, j, block.rows(), block.cols()) = block.imaginary;
+}
+
+void ComplexMatrix::operator+=(const ComplexMatrix& other) {
+  real += other.real;
+  imaginary += other.imaginary;
+}
+
+ComplexVector ComplexMatrix::column(Index j) const {
+  ComplexVector result(rows());
+  result.real() = real.col(j);
+  result.imag() = imaginary.col(j);
+  return result;
+}
+
+ComplexVector ComplexMatrix::diagonal() const {
+  return ComplexMatrix{real.diagonal(), imaginary.diagonal()}.column(0);
+}
+
+ComplexMatrix ComplexMatrix::rows_scaled(const ComplexVector& factors) const {
+  const Vector re = factors.real();
+  const Vector im = factors.imag();
+  return {re.asDiagonal() * real - im.asDiagonal() * imaginary,
+          re.asDiagonal() * imaginary + im.asDiagonal() * real};
+}
 
 ComplexMatrix ComplexMatrix::scaled(const Vector& left, const Vector& right) const {
   return {left.asDiagonal() * real * right.asDiagonal(),
@@ -49,16 +78,16 @@ ComplexMatrix operator*(const ComplexMatrix& a, const ComplexMatrix& b) {
   return c;
 }
 
-double invert(ComplexMatrix& matrix) {
+Complex invert(ComplexMatrix& matrix) {
   const Index n = matrix.real.cols();
   std::vector<Index> swaps(n);
-  double phase = 0;
-  for (Index k = 0; k < n; ++k) phase += eliminate(matrix, k, swaps);
+  Complex logarithm = 0;
+  for (Index k = 0; k < n; ++k) logarithm += eliminate(matrix, k, swaps);
   for (Index k = n - 1; k >= 0; --k) {
     matrix.real.row(k).swap(matrix.real.row(swaps[k]));
     matrix.imaginary.row(k).swap(matrix.imaginary.row(swaps[k]));
   }
-  return phase;
+  return logarithm;
 }
 
 // Power iteration on m* m, scaled so that no square overflows.

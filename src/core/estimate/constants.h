@@ -106,4 +106,147 @@ constexpr double kLeastDetails = 4;
 // all data in small units.
 constexpr double kLeastDetailVariance = 1e-18;
 
+// The refinement.
+//
+// With fewer known values in a channel, the data cannot tell the further terms apart.
+constexpr double kLeastRefinedValues = 40;
+// A term that the user asks for is fitted from this many.
+constexpr double kLeastAskedValues = 12;
+// Data that ends this many times as large as it began explodes, and has no spectrum.
+constexpr double kExplosiveGrowth = 1e4;
+// Above this many channels each is whitened alone, since their response costs n^3 a bin.
+constexpr Index kMostWhitenedTogether = 64;
+// The refined model is dropped if its errors lose this much deviance, for each channel, against the
+// one-pass fit's. Whittle's approximation alone loses a few units.
+constexpr double kWorseDeviance = 8;
+// A local minimum is a rival if its order is this far from the estimate.
+constexpr double kRivalDistance = 0.25;
+// The most lags of the autoregressions that whiten the data, and that describe the noise of a fit
+// in a band. Filtered EEG gains little past 16.
+constexpr Index kWhiteningLags = 16;
+// A bin spans this ratio of frequencies, and this width. The whitened spectrum's curvature then
+// biases an order by about 0.001.
+constexpr double kBinRatio = 1.15;
+constexpr double kBinWidth = kPi / 24;
+// A band is split into at least this many bins.
+constexpr double kBandBins = 20;
+
+// The deviance that each term must gain. Plain BIC would trade an order of 0.8 for -0.2 with an AR
+// term, and would set a small A[i, i] to zero before it found sensor noise. So the terms that mimic
+// a change of order cost most. A shift also pays for the search over its row.
+struct Charges {
+  double own, sensor, arma, negative, mirror, shift;
+};
+constexpr Charges kChoiceCharges{2, 7, 8, 5, 3, 9};
+// Intervals and tests count every plausible model, so their charges are low: a term that is too
+// weak to choose can still move the order by several standard errors.
+constexpr Charges kIntervalCharges{1, 0.5, 1.5, 0, 4, 4};
+// An order one lower with a strong first lag, or one higher with an MA term near -1, is nearly the
+// same model. Such a mirror image is charged for from these coefficients on. A real root of the AR
+// or MA polynomial nearer to 1 than the last two would be a whole order, and is not allowed.
+constexpr double kMirrorLag = 0.3;
+constexpr double kMirrorMa = -0.7;
+constexpr double kLargestArRoot = 0.97;
+constexpr double kLargestMaRoot = 0.92;
+// The most AR and MA terms that are chosen.
+constexpr Index kMostAr = 8;
+constexpr Index kMostMa = 2;
+// The searches start from these orders: one in each stretch where minima are usually found.
+constexpr std::array<double, 4> kStartingOrders = {0, 0.4, 0.85, 1.45};
+// A model lacks fit if Pearson's statistic over the bins is this many deviations above its mean.
+// Deviances are then divided by that statistic's ratio to its mean, as in a quasi-likelihood.
+constexpr double kMisfitDeviations = 3;
+// Within a band, AR terms or sensor noise may describe the edge of the filter. They are chosen only
+// if the ratio is then below this; otherwise they would trade places with the order at random.
+constexpr double kBandMisfit = 1.6;
+// In a band, order 0 with A[i, i] near 1 cannot be told from order 1, and a misfit flips between
+// the two. So A[i, i] stays below this, which leaves the higher order to stand for both.
+constexpr double kMostOwnInBand = 0.4;
+// Many couplings give nearly the same spectrum within a band. A normal prior picks the least: its
+// deviation, in units of the noise, is this share of the band's upper frequency in radians.
+constexpr double kBandCoupling = 0.25;
+// The deviance that a trend must gain: the 1% point of its Dickey-Fuller test.
+constexpr double kTrendCharge = 12;
+
+// A line is taken out before the search if it explains this share of a channel's variance.
+constexpr double kPlainTrendShare = 0.1;
+
+// The joint likelihood has n^2 parameters, and its curvature costs n^4 a bin.
+constexpr Index kMostJointRegressors = 40;
+// It needs this many frequencies for each regressor of an equation.
+constexpr double kJointFrequencies = 4;
+// Noise counts as correlated if the other channels explain this share of it on average, which is
+// about the share of an order's variance that the joint likelihood then saves.
+constexpr double kCorrelatedShare = 0.1;
+// It is also started from each channel's other minima within this deviance, up to this many
+// channels, beyond which that would take seconds.
+constexpr double kRivalDeviance = 8;
+constexpr Index kMostRivalChannels = 16;
+// The most by which the joint likelihood is trusted to change an order's variance.
+constexpr double kMostJointGain = 16;
+// Channels get independent noise until no mixture has less than this share of a channel's. Nearly
+// dependent channels would otherwise tie their orders together, through their rounding errors.
+constexpr double kLeastEigenvalue = 0.02;
+
+// Below this share of missing values, leaving out their equations loses nothing that matters.
+constexpr double kNegligibleGaps = 0.005;
+// The filter and the likelihood alternate until no coefficient moves by this much.
+constexpr double kFilterTolerance = 0.003;
+constexpr int kMostFilterRounds = 8;
+
+// A trial that starts in the middle of the process has run for this many times its length, and at
+// most this many rows. The start of a longer trial does not matter.
+constexpr Index kLeadShare = 8;
+constexpr Index kLongestLead = 2000;
+// Trials differ in scale if Bartlett's statistic is this many times its degrees of freedom, plus 4.
+constexpr double kScaleDeviance = 3;
+
+// A stream passes over a segment in which a channel lacks more than this share. Its one-pass fit
+// counts as biased if more than the second share of the segments had lines, spikes or gaps, which
+// is well above what chance finds.
+constexpr double kMostSegmentGaps = 0.5;
+constexpr double kFlawedSegments = 0.1;
+
+// Spikes.
+//
+// A spike must stand this many deviations from what its neighbours imply, which chance reaches once
+// in 5e8 rows; and must explain them better, by this deviance, than a shock that the system keeps.
+constexpr double kSpikeDeviations = 6;
+constexpr double kSpikeMargin = 4;
+// Up to this many rows in a run, and this share of all, count as isolated.
+constexpr Index kLongestSpike = 3;
+constexpr double kMostSpikeShare = 0.05;
+// The deviation is also taken from this many rows on either side, in case the variance changes.
+constexpr Index kSpikeNeighbours = 25;
+
+// Periodic lines.
+//
+// The chance of finding any in data that has none; and of a known season's harmonic, once the
+// season is found.
+constexpr double kLineLevel = 0.01;
+constexpr double kHarmonicLevel = 0.1;
+// A line is judged against the median of this many frequencies on either side.
+constexpr Index kLineNeighbours = 16;
+// Near frequency zero, a peak that is this likely among its nearest neighbours is none.
+constexpr double kLineRefuted = 0.06;
+// Below this many rows, only a known season is sought.
+constexpr Index kLeastLineRows = 128;
+constexpr Index kMostLines = 32;
+
+// The band.
+//
+// A filter shows where the log spectrum falls faster than `slope` against the log frequency. The
+// model alone falls at up to 4, and rises at up to 1. The filter's knee lies where the slope passes
+// `knee`, and the band ends at `share` of it, or sooner after a gradual fall: there a Butterworth
+// filter of order 4 loses 1% of the power.
+struct EdgeRule {
+  double slope, knee, share;
+};
+constexpr EdgeRule kUpperEdge{6, 7, 0.7};
+constexpr EdgeRule kLowerEdge{2, 2, 0.5};
+constexpr double kGradualFall = 5.5;
+// The fall must pass that slope by this much in the log, plus this many standard errors.
+constexpr double kEdgeMargin = 0.5;
+constexpr double kEdgeDeviations = 3.5;
+
 }  // namespace fogs

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,19 @@ struct WaveletSlope {
 // Does each trial have a mean of its own?
 enum class Offsets : std::uint8_t { kNone, kAlways, kIfNeeded };
 
+// A term that may be left to the data.
+enum class Choice : std::uint8_t { kNo, kYes, kAuto };
+
+// What the refinement may add to the one-pass fit.
+struct Refining {
+  Choice sensor_noise, trend, spikes, season, band;
+  Index ar, ma;         // the numbers of terms, or -1 to choose them
+  Vector periods;       // in rows: given, or likely if `season` is left to the data
+  double lower, upper;  // a given band, in radians a row
+  Matrix mask;          // 1 where an element of A is free; empty if all are
+  Vector least_orders;  // for each channel; the one-pass fit may stop at 0 above it
+};
+
 struct Settings {
   std::variant<GridSearch, Bisection, WaveletSlope> method;
   Design design;
@@ -44,6 +58,7 @@ struct Settings {
   double ridge = 0;
   double shrink = 0;  // NaN to choose it
   Offsets offsets = Offsets::kNone;
+  std::optional<Refining> refining;
 
   // The same with known orders, each moved into its interval.
   Settings with_orders(const Vector& alpha) const;

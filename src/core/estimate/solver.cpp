@@ -24,6 +24,7 @@ Solution blank_solution(const Design& design, const Penalty& penalty) {
   Solution solution;
   solution.penalty = penalty;
   Model& model = solution.model;
+  model.sensor_sd = Vector::Zero(design.channels);
   for (Vector* each : {&model.alpha, &model.mean, &model.drift, &solution.sigma,
                        &solution.residual_squares, &solution.parameters, &solution.shift,
                        &solution.first_error, &solution.rival, &solution.rival_deviance}) {

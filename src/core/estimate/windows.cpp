@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include "estimate/magnitude.h"
+#include "estimate/refine.h"
+#include "likelihood/prediction.h"
 
 namespace fogs {
 namespace {
@@ -15,10 +17,10 @@ Source rows_of(const Source& values, Index first, Index count) {
 
 // The paper's NMSE: squared errors over squared values, wherever an error is known, except in the
 // equations that the fit leaves out at the start.
-Eigen::Vector3d score(const Estimate& fit, const Source& values, const Source& inputs, Index train,
-                      const FullMemory& full, Workers& workers) {
-  const Model& model = fit.predictor ? *fit.predictor : fit.model;
-  const Recording window(values, inputs);
+Eigen::Vector3d score(const Refinement& found, const Source& values, const Source& inputs,
+                      Index train, const FullMemory& full, Workers& workers) {
+  const Estimate& fit = found.first;
+  const Model& model = fit.predictor ? *fit.predictor : found.model();
   const ConstMatrixView x = read(values);
   // Rows: errors, values, changes. Columns: training, test.
   Eigen::Matrix<double, 3, 2> squares = Eigen::Matrix<double, 3, 2>::Zero();
@@ -31,7 +33,7 @@ Eigen::Vector3d score(const Estimate& fit, const Source& values, const Source& i
         for (Index row = std::max(part * train, first); row < end; ++row) {
           const double e = errors(row - first, i);
           if (std::isnan(e)) continue;
-          const double step = x(row, i) - x(row - 1, i);
+          const double step = std::isnan(x(row - 1, i)) ? e : x(row, i) - x(row - 1, i);
           error += e * e;
           value += x(row, i) * x(row, i);
           change += step * step;
@@ -40,9 +42,26 @@ Eigen::Vector3d score(const Estimate& fit, const Source& values, const Source& i
       }
     }
   };
-  const EquationRule rule{fit.design().first_equation, model.lags(), 0, model.input_lag};
-  equation_errors(model, rule, fit.first_error, window, 0, full.differences(model.alpha), workers,
-                  add);
+  Matrix cleaned;
+  if (!found.levels[0].is_zero() || !found.spikes.empty()) {
+    cleaned = x;
+    found.levels[0].add_to(cleaned, 0, -1);
+    for (const Refinement::Spike& spike : found.spikes)
+      cleaned(spike.row, spike.channel) = kMissing;
+  }
+  const Source system = cleaned.size() > 0 ? Source(cleaned) : values;
+  const Index first_equation = fit.design().first_equation;
+  if (found.refined) {
+    Matrix errors(values.rows, values.cols);
+    predict_rows(found.refined->system, system, inputs, Gaps::kFilter, false, errors, workers);
+    errors.topRows(std::min(train, std::max<Index>(first_equation, 2) + model.ar.cols()))
+        .setConstant(kMissing);
+    add(0, errors);
+  } else {
+    const EquationRule rule{first_equation, model.lags(), 0, model.input_lag};
+    equation_errors(model, rule, fit.first_error, {system, inputs}, 0,
+                    full.differences(model.alpha), workers, add);
+  }
   const Index last = train < values.rows ? 1 : 0;
   return {squares(0, 0) / squares(1, 0), squares(0, 1) / squares(1, 1),
           squares(2, last) / squares(1, last)};
@@ -77,15 +96,17 @@ WindowFits fit_windows(const Source& values, const Source& inputs, const Windows
   workers.for_each(count, work, [&](Index w) {
     const Index first = w * windows.stride;
     try {
-      std::vector<Recording> training{
-          {rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}};
-      const Estimate fit = fit_trials(training, settings, workers);
+      const Refinement fit =
+          refine({{rows_of(values, first, windows.train), rows_of(inputs, first, windows.train)}},
+                 settings, Wanted::kCoefficients, workers);
       fits.nmse.col(w) = score(fit, rows_of(values, first, windows.width),
                                rows_of(inputs, first, windows.width), windows.train, full, workers);
-      fits.alpha.col(w) = fit.model.alpha;
-      fits.coupling.col(w) = Eigen::Map<const Vector>(fit.model.coupling.data(), n * n);
-      fits.sigma.col(w) = fit.sigma;
-      fits.shrink[w] = fit.shrink;
+      fits.alpha.col(w) = fit.model().alpha;
+      fits.coupling.col(w) = Eigen::Map<const Vector>(fit.model().coupling.data(), n * n);
+      fits.sigma.col(w) = fit.refined
+                              ? Vector(fit.refined->system.covariance.diagonal().cwiseSqrt())
+                              : fit.first.sigma;
+      fits.shrink[w] = fit.first.shrink;
     } catch (Failure& failure) {
       if (std::string_view(failure.what()).substr(0, 8) == "infinite") failure.row += first;
       fits.failures[w] = failure;

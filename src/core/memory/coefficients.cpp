@@ -28,11 +28,11 @@ void gl_coefficients(double alpha, double* out, Index count) {
   }
 }
 
-Quadrature::Quadrature(double horizon, double tolerance)
+Quadrature::Quadrature(double horizon, double tolerance, double least_decay)
     : step_(kPi * kPi / (3 - std::log(tolerance))), slowest_(1 / std::max(horizon, 32.0)) {
   // Chebyshev interpolation of exp(-u) on [0, 1] at m nodes errs by 2 / (4^m m!).
   for (double error = 0.5; error > tolerance;) error /= 4 * static_cast<double>(++lumped_);
-  const double fastest = -std::log(tolerance) / (kExactLags + 1);
+  const double fastest = -std::log(tolerance) / least_decay;
   const auto count = static_cast<Index>(std::ceil(std::log(fastest / slowest_) / step_));
   nodes_.resize(lumped_);
   rates_.resize(lumped_ + count);

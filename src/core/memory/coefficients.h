@@ -20,7 +20,8 @@ constexpr double kFineTolerance = 1e-14;
 // Its infinitely many rates below 1 / horizon are replaced by a few, by polynomial interpolation.
 class Quadrature {
  public:
-  Quadrature(double horizon, double tolerance);
+  // The integrand falls as exp(-(j - alpha) rate). `least_decay` is the least j - alpha to serve.
+  Quadrature(double horizon, double tolerance, double least_decay = kExactLags + 1);
 
   const Vector& rates() const { return rates_; }
 

@@ -106,10 +106,15 @@ void simulate(const Model& model, const Vector& x0, const Source& noise, const M
     const Index rows = std::min(kTile, out.rows - from);
     const ConstMatrixView shocks = read({noise.data + from - 1, rows, n, noise.stride});
     if (mixing.cols() > 1) multiply(shocks, mixing, path.middleRows(from, rows));
+    for (Index i = 0; i < n && mixing.cols() == 1; ++i) {
+      path.col(i).segment(from, rows) = mixing(i, 0) * shocks.col(i);
+    }
+  }
+  model.colour(path.bottomRows(out.rows - 1));
+  for (Index from = 1; from < out.rows; from += kTile) {
+    const Index rows = std::min(kTile, out.rows - from);
     for (Index i = 0; i < n; ++i) {
-      auto forcing = path.col(i).segment(from, rows);
-      if (mixing.cols() == 1) forcing = mixing(i, 0) * shocks.col(i);
-      forcing.array() += model.drift[i];
+      if (model.drift[i] != 0) path.col(i).segment(from, rows).array() += model.drift[i];
     }
     const Index driven = std::max(from, model.input_lag);
     if (inputs.cols > 0 && driven < from + rows) {
@@ -131,6 +136,7 @@ void impulse_response(const Model& model, Index horizon, double* out, Workers& w
   workers.for_each(n, response_work(model, horizon), [&](Index j) {
     Matrix path = Matrix::Zero(horizon + 1, n);
     path(0, j) = 1;
+    model.colour(path);
     simulator.run(path, workers);
     view({out + j * n, n, horizon + 1, n * n}) = path.transpose();
   });
@@ -147,6 +153,7 @@ Matrix forecast_variance(const Model& model, const Matrix& root, double drift_sh
     for (Index j = part; j < root.cols(); j += count) {
       Matrix path = Matrix::Zero(steps, n);
       path.row(0) = root.col(j).transpose();
+      model.colour(path);
       simulator.run(path, workers);
       // With the impulse response g and its running sum G, step s adds to the variance
       //   g[s]^2 + drift_share (G[s]^2 - G[s - 1]^2).

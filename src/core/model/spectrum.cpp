@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "memory/filter.h"
+#include "model/response.h"
 
 namespace fogs {
 namespace {
@@ -23,7 +24,7 @@ constexpr double kLowest = -120;
 class Integral {
  public:
   Integral(const Model& model, const Matrix& root, Index last_lag, bool scores, Workers& workers)
-      : alpha_(model.alpha),
+      : model_(model),
         transfer_(model),
         root_{root, Matrix::Zero(root.rows(), root.cols())},
         size_(model.channels() * (scores ? 2 : 1)),
@@ -88,19 +89,20 @@ class Integral {
 
  private:
   ComplexMatrix output(Complex log_delta) const {
-    ComplexMatrix h = transfer_.response(log_delta) * root_;
-    const Index n = alpha_.size();
+    ComplexMatrix h = transfer_.response(log_delta) *
+                      root_.rows_scaled(noise_colour(model_, 1.0 - std::exp(log_delta)));
+    const Index n = model_.channels();
     h.real.conservativeResize(size_, Eigen::NoChange);
     h.imaginary.conservativeResize(size_, Eigen::NoChange);
     for (Index i = 0; n + i < size_; ++i) {
-      const Complex slope = log_delta * std::exp(alpha_[i] * log_delta);
+      const Complex slope = log_delta * std::exp(model_.alpha[i] * log_delta);
       h.real.row(n + i) = slope.real() * h.real.row(i) - slope.imag() * h.imaginary.row(i);
       h.imaginary.row(n + i) = slope.real() * h.imaginary.row(i) + slope.imag() * h.real.row(i);
     }
     return h;
   }
 
-  Vector alpha_;
+  const Model& model_;
   Transfer transfer_;
   ComplexMatrix root_;
   Index size_;
@@ -110,10 +112,14 @@ class Integral {
 
 }  // namespace
 
-ComplexMatrix spectral_matrix(const Transfer& transfer, const Matrix& root, double frequency) {
+ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
+                              double frequency) {
   const ComplexMatrix h = transfer.response(log_difference(std::log(frequency))) *
-                          ComplexMatrix{root, Matrix::Zero(root.rows(), root.cols())};
-  return h * h.adjoint();
+                          ComplexMatrix{root, Matrix::Zero(root.rows(), root.cols())}.rows_scaled(
+                              noise_colour(model, std::polar(1.0, frequency)));
+  ComplexMatrix spectrum = h * h.adjoint();
+  spectrum.real.diagonal() += model.sensor_sd.cwiseAbs2();
+  return spectrum;
 }
 
 Matrix autocovariance(const Model& model, const Matrix& root, Index last_lag, bool scores,

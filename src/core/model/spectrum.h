@@ -8,7 +8,8 @@ namespace fogs {
 
 // H H*, where H takes unit noise to the state at a frequency from 0 to pi. Its mean over the
 // circle is the variance.
-ComplexMatrix spectral_matrix(const Transfer& transfer, const Matrix& root, double frequency);
+ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
+                              double frequency);
 
 // cov(y[s + h], y[s]) for h = 0 to last_lag, a column each. y is the state, followed if `scores` by
 // the derivative of D^alpha z in each order. Throws a Failure if the variance is infinite.

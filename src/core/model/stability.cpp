@@ -14,7 +14,6 @@ namespace {
 
 // The path runs this share of omega inside the circle, and so passes any root on it.
 constexpr double kInset = 1e-9;
-constexpr double kSlow = 1e-5;
 constexpr Index kMostSteps = 50000;
 // The squared norm of an inverse that is mostly rounding.
 constexpr double kSingular = 1e24;
@@ -25,7 +24,7 @@ class Winding {
  public:
   Winding(const Transfer& transfer, Complex start, Workers& workers)
       : transfer_(transfer), workers_(workers), inverse_(transfer.normalised(start)) {
-    phase_ = invert(inverse_);
+    phase_ = invert(inverse_).imag();
   }
 
   // Moves to a point unless it is too far. Returns how far it is, where 1 is the limit.
@@ -39,7 +38,7 @@ class Winding {
     const double distance = std::max(std::pow(square.squared_norm() / 0.09, 0.25),
                                      std::sqrt(change.squared_norm()) / 100);
     if (!(distance <= 1) && !force) return distance;
-    const double phase = invert(next);
+    const double phase = invert(next).imag();
     const double guess = distance <= 1 ? (change.trace() - square.trace() / 2.0).imag() : 0;
     turned_ += guess + std::remainder(phase - phase_ - guess, 2 * kPi);
     phase_ = phase;
@@ -109,7 +108,7 @@ void refine_margin(const Transfer& transfer, Stability& result) {
 
 // M is real on the real axis, so the upper half of the circle does: from z = -1 to very near 1,
 // then around 1 on a small arc.
-Stability find_stability(const Model& model, Workers& workers) {
+Stability find_stability(const Model& model, double near, Workers& workers) {
   const Transfer transfer(model);
   const bool root_at_one = transfer.has_root_at_one();
   const auto on_circle = [](double s) { return log_difference(s, kInset); };
@@ -128,9 +127,9 @@ Stability find_stability(const Model& model, Workers& workers) {
   const auto longest = [lags](double s) {
     return std::min(0.4 / lags * std::exp(-s), std::max(0.5, -s / 2));
   };
-  const double slow = winding.follow(on_circle, top, std::log(kSlow), longest, record);
+  const double slow = winding.follow(on_circle, top, std::log(near), longest, record);
   const Index fast = winding.roots_outside(on_circle(slow));
-  const double last = slow > std::log(kSlow)
+  const double last = slow > std::log(near)
                           ? slow
                           : winding.follow(on_circle, slow, transfer.settled(), longest, record);
 

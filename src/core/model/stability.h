@@ -8,7 +8,7 @@ namespace fogs {
 
 struct Stability {
   Index inside = 0;  // roots with |z| < 1
-  Index slow = 0;    // those of them within 1e-5 of z = 1
+  Index slow = 0;    // those of them within `near` of z = 1
   // The least singular value of M on the unit circle, zero for a root there, and its frequency.
   double margin = kInfinity, frequency = 0;
   // A column for each point of the upper half circle: log(omega), the least singular value, and
@@ -17,6 +17,6 @@ struct Stability {
 };
 
 // Counts the roots by the argument principle. Throws a Failure if rounding hides them.
-Stability find_stability(const Model& model, Workers& workers);
+Stability find_stability(const Model& model, double near, Workers& workers);
 
 }  // namespace fogs

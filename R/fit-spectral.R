@@ -1,0 +1,241 @@
+# The evidence of the default estimator, which allows for its choice of terms.
+#
+# Each channel's deviance at an order is the least over all the sets of terms that its search found
+# plausible, each with a small charge. Where the one-pass fit was kept, its own deviance is one of
+# them. Coefficients come from the joint likelihood, or else from the one-pass regression.
+
+#' The evidence of a fit with `refine = TRUE`
+#'
+#' @param fit A result of `with_cache()`.
+#' @param robust,as_fitted,common,orders_only Flags, as in `evidence()`.
+#' @return As `evidence()`, with the one-pass fit's evidence as `rowwise`, the core's `profiles`,
+#'   and `joint`: its `estimates` and `covariance`, or `NULL`.
+#' @noRd
+spectral_evidence <- function(fit, robust, as_fitted, common, orders_only) {
+  estimate <- as_estimated(fit)
+  plain <- !is_refined(estimate) && !has_levels(estimate) && is.null(estimate$spikes)
+  if (plain && as_fitted) {
+    return(rowwise_evidence(fit, robust, as_fitted, common))
+  }
+  wanted <- if (orders_only) "orders" else "all"
+  result <- if (is.null(fit$stream)) {
+    run_on_trials(fit$data, fit$inputs, fit$arguments, fit$control, wanted = wanted)
+  } else {
+    run_on_stream(fit$stream, fit$arguments, fit$control, wanted)
+  }
+  first <- if (plain) fit else first_stage(estimate, result)
+  rowwise <- rowwise_evidence(first, robust, as_fitted, common)
+  rowwise$estimate <- estimate
+  found <- result[["evidence"]]
+  refined <- !is.null(result[["refined"]])
+  if (is.null(found) || (as_fitted && !refined)) {
+    return(rowwise)
+  }
+  joint <- if (length(found$estimates) > 0) found[c("estimates", "covariance")]
+  basis <- c(unclass(rowwise)[c("estimate", "pooled", "degrees", "shrunk", "notes")], list(
+    rowwise = rowwise, profiles = found$profiles, joint = joint, refined = refined,
+    range = order_range(estimate), as_fitted = as_fitted
+  ))
+  if (!is.null(joint)) {
+    basis$shrunk <- identical(estimate$control$shrink, Inf)
+    coupled <- length(fit$alpha) > 1 && !basis$shrunk
+    basis["notes"] <- list(if (estimate$shrink > 0 && coupled) unshrunk_note)
+  } else if (refined && length(fit$alpha) > 1 && !orders_only) {
+    basis$notes <- c(basis$notes, paste(
+      "The data is too wide or too short for the joint likelihood, so the couplings below are",
+      "those of the one-pass fit."
+    ))
+  }
+  class(basis) <- "spectral"
+  with_nodes(basis)
+}
+
+#' The one-pass fit on which a refinement was built
+#'
+#' @param fit A result of `as_estimated()`.
+#' @param result What `run_core()` returned for it.
+#' @return A fit of the data without its spikes and levels.
+#' @noRd
+first_stage <- function(fit, result) {
+  result$refined <- NULL
+  result$spikes <- matrix(0, 0, 3)
+  result$levels <- lapply(result$levels, function(levels) {
+    lapply(levels, function(part) if (is.matrix(part)) part[0, , drop = FALSE] else 0 * part)
+  })
+  result$levels[[length(result$levels)]]$frequencies <- numeric()
+  source <- unclass(fit)[c("rows", "data", "inputs", "stream")]
+  if (!is.null(source$data)) source$data <- cleaned_trials(fit)
+  arguments <- one_pass_arguments(fit)
+  new_fit(result, arguments, control_of(arguments), fit$channels$missing, colnames(fit$B), source)
+}
+
+#' Add the orders at which the deviance is known, and its least value
+#'
+#' @param basis The evidence, of class `spectral`.
+#' @return `basis`, with `nodes` (`G x n`, rising) and `least` (the `pooled` channels' joint one).
+#' @noRd
+with_nodes <- function(basis) {
+  rowwise <- covering_orders(order_sets(basis$rowwise, constants$plausible_level))
+  basis$rowwise_best <- rowwise[1, ]
+  nodes <- lapply(seq_along(basis$profiles), function(i) {
+    alpha <- c(basis$profiles[[i]]$alpha, basis$range[i, ], rowwise[uses_rowwise(basis, i), i])
+    pmin(pmax(alpha, basis$range[i, 1]), basis$range[i, 2])
+  })
+  pool <- unlist(nodes[basis$pooled])
+  if (length(pool) > 0) {
+    shares <- 0:constants$pooled_nodes / constants$pooled_nodes
+    common <- rowwise[, which(basis$pooled)[1]]
+    nodes[basis$pooled] <- list(c(stats::quantile(pool, shares, names = FALSE), common))
+  }
+  size <- max(lengths(nodes))
+  basis$nodes <- vapply(nodes, function(alpha) sort(rep_len(alpha, size)), numeric(size))
+  basis$least <- apply(profile_deviance(basis, basis$nodes), 2, min)
+  basis
+}
+
+#' Does the one-pass deviance count for a channel?
+#'
+#' @param basis The evidence.
+#' @param i Whole number.
+#' @return A flag: the fit is the one-pass one, or the channel is constant.
+#' @noRd
+uses_rowwise <- function(basis, i) !basis$refined || length(basis$profiles[[i]]$alpha) == 0
+
+#' A part of each channel's profile, by linear interpolation
+#'
+#' @param basis The evidence.
+#' @param alpha Numeric `G x n` matrix.
+#' @param part `"deviance"`, `"own"` or `"own_variance"`.
+#' @return A `G x n` matrix, with zeros for a constant channel.
+#' @noRd
+along_profiles <- function(basis, alpha, part) {
+  matrix(vapply(seq_along(basis$profiles), function(i) {
+    profile <- basis$profiles[[i]]
+    if (length(profile$alpha) < 2) {
+      return(rep(sum(profile[[part]]), nrow(alpha)))
+    }
+    stats::approx(profile$alpha, profile[[part]], alpha[, i], rule = 2, ties = "ordered")$y
+  }, numeric(nrow(alpha))), nrow(alpha))
+}
+
+#' The deviance of the core's profiles, pooled where the order is common
+#'
+#' @param basis,alpha As in `along_profiles()`.
+#' @return A `G x n` matrix.
+#' @noRd
+profile_deviance <- function(basis, alpha) {
+  deviance <- along_profiles(basis, alpha, "deviance")
+  pooled <- basis$pooled
+  inflation <- sum(basis$estimate$cor[pooled, pooled]^2) / sum(pooled)
+  deviance[, pooled] <- rowSums(deviance[, pooled, drop = FALSE]) / inflation
+  deviance
+}
+
+#' Orders moved into the range of the one-pass fit
+#'
+#' @param basis,alpha As in `along_profiles()`.
+#' @return A matrix like `alpha`.
+#' @noRd
+within_one_pass <- function(basis, alpha) {
+  pmax(alpha, rep(one_pass_range(basis$range)[, 1], each = nrow(alpha)))
+}
+
+#' The deviance of orders above its least value
+#'
+#' @param basis,alpha As in `along_profiles()`.
+#' @return A `G x n` matrix, with the attribute `rowwise`: flags, where the one-pass fit gave it.
+#' @noRd
+spectral_deviance <- function(basis, alpha) {
+  deviance <- profile_deviance(basis, alpha) - rep(basis$least, each = nrow(alpha))
+  if (basis$as_fitted && !is.null(basis$joint)) {
+    # Draws keep the fit's terms, so they follow its own Gaussian law.
+    size <- nrow(basis$joint$estimates)
+    variance <- pmax(basis$joint$covariance[1, size * (seq_len(ncol(alpha)) - 1) + 1], 1e-20)
+    deviance <- t((t(alpha) - basis$joint$estimates[1, ])^2 / variance)
+  }
+  allowed <- within_one_pass(basis, alpha)
+  rowwise <- order_deviance(basis$rowwise, rbind(basis$rowwise_best, allowed))[-1, , drop = FALSE]
+  counts <- rep(vapply(seq_len(ncol(alpha)), uses_rowwise, NA, basis = basis), each = nrow(alpha))
+  lower <- counts & allowed == alpha & rowwise <= deviance
+  structure(ifelse(lower, rowwise, deviance), rowwise = lower)
+}
+
+#' @export
+order_deviance.spectral <- function(evidence, alpha) {
+  deviance <- spectral_deviance(evidence, alpha)
+  matrix(deviance - rep(deviance[1, ], each = nrow(alpha)), nrow(alpha))
+}
+
+#' @export
+order_sets.spectral <- function(evidence, level) {
+  nodes <- evidence$nodes
+  deviance <- spectral_deviance(evidence, nodes)
+  cutoff <- deviance_from_f(stats::qf(level, 1, evidence$degrees), evidence$degrees)
+  cutoff[evidence$pooled] <- mean(cutoff[evidence$pooled])
+  best <- nodes[cbind(apply(deviance, 2, which.min), seq_along(cutoff))]
+  if (!evidence$refined) best <- evidence$rowwise_best
+  pieces <- lapply(seq_along(cutoff), function(i) {
+    excess <- deviance[, i] - min(deviance[, i]) - cutoff[i]
+    inside <- excess <= 0
+    at <- which(diff(inside) != 0)
+    crossings <- nodes[at, i] + diff(nodes[, i])[at] * excess[at] / (excess[at] - excess[at + 1])
+    matrix(c(nodes[1, i][inside[1]], crossings, nodes[nrow(nodes), i][inside[nrow(nodes)]]), 2)
+  })
+  list(best = best, pieces = pieces, cutoff = cutoff)
+}
+
+#' @export
+coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
+  n <- ncol(alpha)
+  at <- if (evidence$refined) alpha * 0 + rep(evidence$rowwise_best, each = nrow(alpha)) else alpha
+  found <- coefficients_at(evidence$rowwise, within_one_pass(evidence, at), full)
+  if (!is.null(evidence$joint)) {
+    found[c("coefficients", "covariance")] <- joint_coefficients(evidence, alpha, full)
+  }
+  deviance <- spectral_deviance(evidence, alpha)
+  found$deviance <- matrix(deviance - rep(deviance[1, ], each = nrow(alpha)), nrow(alpha))
+  if (evidence$as_fitted && !is.null(evidence$joint)) {
+    return(found)
+  }
+  # A[i, i] moves with the order, and with the terms that go with that order.
+  own <- along_profiles(evidence, alpha, "own")
+  variance <- along_profiles(evidence, alpha, "own_variance")
+  for (i in seq_len(n)) {
+    taken <- !attr(deviance, "rowwise")[, i]
+    found$coefficients[i, taken, i] <- own[taken, i]
+    if (uses_rowwise(evidence, i)) next
+    cell <- if (full) cbind(i, i, i) else cbind(i, i)
+    given <- if (!is.null(evidence$joint)) found$covariance[cell] else 0
+    if (given == 0) {
+      if (full) found$covariance[i, , i] <- found$covariance[, i, i] <- 0
+      found$covariance[cell] <- stats::median(variance[, i])
+    }
+  }
+  found
+}
+
+#' Coefficients at given orders, from the joint likelihood's Gaussian law
+#'
+#' They follow the order along a line, as far as that law describes it.
+#'
+#' @param basis,alpha,full As in `coefficients_at()`.
+#' @return A list of its `coefficients` and `covariance`.
+#' @noRd
+joint_coefficients <- function(basis, alpha, full) {
+  estimates <- basis$joint$estimates
+  size <- nrow(estimates) - 1
+  blocks <- array(basis$joint$covariance, c(size + 1, size + 1, ncol(alpha)))
+  coefficients <- array(0, c(size, dim(alpha)))
+  covariance <- array(0, c(size, if (full) size, ncol(alpha)))
+  for (i in seq_len(ncol(alpha))) {
+    variance <- blocks[1, 1, i]
+    slope <- if (variance > 0) blocks[-1, 1, i] / variance else numeric(size)
+    reach <- constants$linear_reach * sqrt(variance)
+    change <- pmin(pmax(alpha[, i] - estimates[1, i], -reach), reach)
+    coefficients[, , i] <- estimates[-1, i] + outer(slope, change)
+    given <- matrix(blocks[-1, -1, i], size) - variance * tcrossprod(slope)
+    diag(given) <- pmax(diag(given), 0)
+    if (full) covariance[, , i] <- given else covariance[, i] <- diag(given)
+  }
+  list(coefficients, covariance)
+}

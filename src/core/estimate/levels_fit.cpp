@@ -1,0 +1,142 @@
+#include "estimate/levels_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/constants.h"
+#include "estimate/whitening.h"
+#include "likelihood/autoregression.h"
+
+namespace fogs {
+namespace {
+
+struct Regression {
+  Vector coefficients;
+  double last_gain = 0;  // the deviance that the last regressor gains
+};
+
+// Regresses the last column on the others, with autoregressive noise (Cochrane and Orcutt). The
+// last coefficient has a normal prior around zero, with the given variance.
+Regression regress(const Matrix& columns, const Vector& roots, double variance = kInfinity) {
+  const Index size = columns.cols() - 1;
+  Regression result{Vector::Zero(size)};
+  Matrix rows(columns.rows(), columns.cols());
+  Vector ar;
+  for (const bool whitened : {false, true}) {
+    if (whitened) {
+      const Vector noise = columns.col(size) - product(columns.leftCols(size), result.coefficients);
+      ar = fit_autoregression(noise, kWhiteningLags);
+    }
+    for (Index j = 0; j <= size; ++j) {
+      rows.col(j) = autoregression_errors(columns.col(j), ar).cwiseProduct(roots);
+    }
+    const Eigen::ArrayXd unknown = rows.rowwise().sum().array().isNaN().cast<double>();
+    for (Index j = 0; j <= size; ++j) rows.col(j) = (unknown > 0).select(0, rows.col(j));
+    const double count = ((1 - unknown) * roots.array().square()).sum();
+    Matrix triangle = orthogonalise(rows);
+    const double noise =
+        std::pow(triangle(size, size), 2) / std::max(count - static_cast<double>(size), 1.0);
+    const double squares = std::pow(triangle(size - 1, size - 1), 2);
+    const double share = squares > 0 ? squares / (squares + noise / variance) : 0;
+    result.last_gain = noise > 0 ? share * std::pow(triangle(size - 1, size), 2) / noise : 0;
+    result.coefficients = triangle.col(size).head(size);
+    result.coefficients[size - 1] *= share;
+    solve_upper(triangle.topLeftCorner(size, size), result.coefficients);
+  }
+  return result;
+}
+
+}  // namespace
+
+StraightLine straight_line(const Record& record, Index channel) {
+  const Vector x = record.centred_channel(channel);
+  const Vector rows = Vector::LinSpaced(x.size(), 0, static_cast<double>(x.size() - 1));
+  const Vector time = or_zero(centred(x.array().isNaN().select(x, rows)));
+  const Vector y = or_zero(x);
+  const double slope = y.dot(time) / time.squaredNorm();
+  return {slope, slope * y.dot(time) / std::max(y.squaredNorm(), 1e-300)};
+}
+
+TrendFit fit_trend(const Model& model, const Record& record, Index channel, Index shift_row,
+                   bool with_trend, Workers& workers) {
+  // The channel's own operator is applied to a constant, the step, the ramp and the channel.
+  const Index size = 4;
+  Record parts = record;
+  parts.values.resize(record.values.rows(), size);
+  parts.values.col(3) = record.centred_channel(channel);
+  for (const auto [begin, rows] : record.trials) {
+    const auto time = Eigen::ArrayXd::LinSpaced(rows, 0, static_cast<double>(rows - 1));
+    auto block = parts.values.middleRows(begin, rows);
+    block.col(0).setOnes();
+    block.col(1) = (time >= static_cast<double>(shift_row > 0 ? shift_row : rows)).cast<double>();
+    block.col(2) = with_trend ? Vector(time) : Vector::Zero(rows);
+  }
+  Model own{Vector::Constant(size, model.alpha[channel]),
+            Vector::Zero(size),
+            Vector::Zero(size),
+            Matrix::Zero(size, size * model.lags()),
+            Matrix::Zero(size, model.gain.cols()),
+            model.input_lag};
+  own.gain.row(3) = model.gain.row(channel);
+  for (Index k = 0; k < model.lags(); ++k) {
+    own.coupling.middleCols(k * size, size)
+        .diagonal()
+        .setConstant(model.coupling(channel, k * model.channels() + channel));
+  }
+  Matrix columns(parts.values.rows(), size + 1);
+  columns.col(0).setOnes();
+  columns.rightCols(size) = equation_errors(own, parts, {}, model.lags() + 1, workers);
+  // At whole orders a filtered column can be a constant, up to rounding.
+  for (const Index j : {1, 3}) {
+    const Vector column = or_zero(centred(columns.col(j)));
+    if (column.cwiseAbs().maxCoeff() < 1e-7) columns.col(j).setZero();
+  }
+  const Regression fit = regress(columns, Vector::Ones(columns.rows()));
+  const double slope = fit.coefficients[3];
+  return {slope, slope != 0 ? fit.last_gain / (slope * slope) : 0, fit.coefficients[2]};
+}
+
+Matrix fit_mean(Model& model, const Record& record, const Matrix& offsets, Index first_equation,
+                double forget, Workers& workers) {
+  const Index n = model.channels();
+  const Index rows = record.values.rows();
+  const Vector roots = forgetting_roots(rows, forget);
+  Vector variances(n);
+  for (Index i = 0; i < n; ++i) {
+    Vector x = record.values.col(i);
+    for (Index k = 0; k < offsets.cols(); ++k) {
+      x.segment(record.trials[k].begin, record.trials[k].rows).array() -= offsets(i, k);
+    }
+    const Vector weights = x.array().isNaN().select(0, roots.cwiseAbs2());
+    const double first =
+        x[std::find_if(x.data(), x.data() + rows - 1, [](double v) { return !std::isnan(v); }) -
+          x.data()];
+    model.mean[i] = first + or_zero(x.array() - first).dot(weights) / weights.sum();
+    variances[i] = or_zero(x.array() - model.mean[i]).cwiseAbs2().dot(weights) / weights.sum();
+  }
+  model.drift.setZero();
+  Matrix errors = equation_errors(model, record, offsets, first_equation, workers);
+  Vector rise = Vector::Zero(n);
+  workers.for_each(n, 100 * static_cast<double>(errors.size()), [&](Index i) {
+    // A higher mean lowers the errors by the difference of a constant.
+    Matrix columns = Matrix::Ones(rows, 3);
+    for (const auto [begin, count] : record.trials) {
+      for (Index s = 1; s < count; ++s) {
+        columns(begin + s, 1) =
+            columns(begin + s - 1, 1) * (1 - model.alpha[i] / static_cast<double>(s));
+      }
+    }
+    columns.col(2) = errors.col(i);
+    const Regression fit = regress(columns, roots, kStartRule.shift_variance * variances[i]);
+    if (fit.last_gain > kStartRule.charge) rise[i] = fit.coefficients[1];
+    errors.col(i) -= rise[i] * columns.col(1);
+    const Vector weights = errors.col(i).array().isNaN().select(0, roots.cwiseAbs2());
+    model.drift[i] = or_zero(errors.col(i)).dot(weights) / std::max(weights.sum(), 1e-300);
+    errors.col(i).array() -= model.drift[i];
+  });
+  model.mean += rise;
+  multiply(model.coupling, Vector(rise.replicate(model.lags(), 1)), model.drift, Into::kAdd);
+  return errors;
+}
+
+}  // namespace fogs

@@ -1,0 +1,92 @@
+// The choice of one channel's terms: sensor noise, ARMA noise, a shift, and A[i, i] itself.
+//
+// Each set of terms is fitted from several starting orders. The search adds or drops one term at a
+// time while the deviance, plus the charges for the terms, falls.
+#pragma once
+
+#include <vector>
+
+#include "estimate/constants.h"
+#include "estimate/settings.h"
+#include "likelihood/channel_likelihood.h"
+
+namespace fogs {
+
+struct Terms {
+  bool own = true, sensor = false, shift = false;
+  Index ar = 0, ma = 0;
+
+  bool operator==(const Terms& other) const;
+  Index noise_terms() const { return (sensor ? 1 : 0) + ar + ma; }
+};
+
+// A local minimum.
+struct Candidate {
+  Terms terms;
+  Optimum optimum;
+
+  double order() const { return optimum.parameters[0]; }
+};
+
+struct TermRequest {
+  double lower, upper;  // of the order
+  Index lags;
+  bool own;  // are the channel's own lags free?
+  bool prior, in_band;
+  Choice sensor;
+  Index ar, ma;        // as in Refining
+  double first_lag;    // alpha + A[i, i] of the one-pass fit
+  Vector drivers;      // where their coefficients start
+  bool has_shift;      // is the last of the levels a shift?
+  double removed = 0;  // the shift that has been taken out of the data already
+};
+
+class TermSearch {
+ public:
+  TermSearch(ChannelSpectrum spectrum, TermRequest request);
+
+  // Runs the search. With a known order, it starts from what an earlier search has found.
+  void run();
+  void fix_order(double alpha);
+
+  const Candidate& best() const { return candidates_[best_]; }
+  const std::vector<Candidate>& candidates() const { return candidates_; }
+  bool failed() const { return candidates_.empty(); }
+
+  // The deviance, over the dispersion, plus the charges.
+  double score(const Terms& terms, const Optimum& optimum, const Charges& charges) const;
+  // How far the best score lies below that of the model that the one-pass fit has.
+  double gain() const;
+  // The same against the best model without a shift.
+  double shift_gain() const;
+  // 1 if the best model fits; see kMisfitDeviations.
+  double dispersion() const { return dispersion_; }
+
+  // The minimum that lies downhill from `start`, with the order from `lower` to `upper`.
+  Optimum descend(const Terms& terms, const Vector& start, double lower, double upper, bool prior,
+                  double tolerance) const;
+  Bounds bounds(const Terms& terms, double lower, double upper) const;
+
+  const ChannelLayout layout;
+  const ChannelLikelihood likelihood;
+  const TermRequest& request() const { return request_; }
+
+ private:
+  Terms least_terms() const;
+  std::vector<Terms> neighbours(const Terms& terms) const;
+  Vector start_at(const Terms& terms, double alpha) const;
+  void explore(const Terms& terms);
+  void add(const Terms& terms, const Vector& start);
+  void choose();
+  double search_charge() const;
+  double misfit(const Candidate& candidate) const;
+
+  TermRequest request_;
+  std::vector<Candidate> candidates_;
+  std::vector<Terms> explored_;
+  std::size_t best_ = 0;
+  double dispersion_ = 1;
+  double shift_variance_ = 1;  // under the best model that has a shift
+};
+
+}  // namespace fogs

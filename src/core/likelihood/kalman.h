@@ -1,0 +1,83 @@
+// The Kalman filter of a model with sensor noise or missing values, with the full memory.
+//
+// The exact filter keeps the covariance of all channels' states, at a cost of states^2 x channels a
+// row. Where that is too dear, each channel keeps the covariance of its own states, and takes the
+// others' estimates as known.
+#pragma once
+
+#include <vector>
+
+#include "base/complex.h"
+#include "base/workers.h"
+#include "likelihood/riccati.h"
+
+namespace fogs {
+
+struct FilterSettings {
+  double horizon;    // the rows that the memory must reach
+  double size;       // of the largest value less the mean, in units of its noise
+  double tolerance;  // of a prediction, in the same units
+  double changing;   // the rows in which the gain is expected to change; 0 if the states are known
+  double budget;     // the most multiplications that the exact filter may take in them
+  Index lead = 0;    // as in Riccati::start()
+  bool own_mean = false;  // is each trial's mean unknown?
+};
+
+// Settings for some rows: `precise` for results that users see, and otherwise for a step of a fit.
+FilterSettings filter_settings(const Model& model, const Matrix& covariance, const Source& values,
+                               Index steps_ahead, bool precise);
+
+// The gains of a group of channels, and which of them each row has.
+struct Schedule {
+  std::vector<Gain> gains;
+  std::vector<int> of_row;
+};
+
+struct Filtered {
+  Matrix predictions;   // of each row from those before it
+  Matrix weighted;      // the errors times their precision; zero where a value is missing
+  Matrix precision;     // its sum over the rows after the first
+  double deviance = 0;  // given the first two rows, without the constant
+  Vector state;         // at the last row, in units of the noise
+};
+
+struct Estimates {
+  Matrix mean, variance;  // rows x channels
+};
+
+class KalmanFilter {
+ public:
+  // `covariance` is that of the model's white noise.
+  KalmanFilter(const Model& model, const Matrix& covariance, const FilterSettings& settings);
+
+  // A missing input keeps its last value.
+  Filtered filter(const Source& values, const Source& inputs, Workers& workers);
+
+  // The values without sensor noise, given all rows.
+  Estimates smooth(const Source& values, const Source& inputs, Workers& workers);
+
+  // The rows after `values`, for which `inputs` goes on. The variance is only the part that comes
+  // from the error in the last state.
+  Estimates forecast(const Source& values, const Source& inputs, Index steps, Workers& workers);
+
+  // Lets the gains settle as in complete data, and returns the covariance of the errors then. It is
+  // zero between groups.
+  Matrix settle();
+
+  // After settle(): the response of the values to the errors, and the inputs, at a frequency.
+  ComplexMatrix response(double frequency) const;
+
+ private:
+  Matrix forcing(const Source& inputs, Index rows) const;
+  Filtered run(const Source& values, const Matrix& pushes, std::vector<Schedule>* schedules,
+               Matrix* estimates, Workers& workers);
+
+  Vector units_;
+  Model model_;  // in those units
+  FilterSettings settings_;
+  StateSpace form_;
+  std::vector<Riccati> groups_;
+  std::vector<Schedule> complete_;  // of the longest complete trial so far, if trials are short
+};
+
+}  // namespace fogs

@@ -1,0 +1,54 @@
+// The covariance half of the Kalman filter, for a group of neighbouring channels. It depends on
+// which values are missing, and not on the others.
+#pragma once
+
+#include <vector>
+
+#include "model/state_space.h"
+
+namespace fogs {
+
+// What one row does. The columns of missing channels are zero.
+struct Gain {
+  Matrix gain;       // states x channels: the change in the states for a unit error
+  Matrix precision;  // the inverse of the errors' covariance
+  Matrix filtered;   // states x channels: their covariance, once the row is known
+  double log_determinant = 0;
+};
+
+class Riccati {
+ public:
+  // `covariance` is that of the noise, and `sensor` the variance of the sensor noise, for all
+  // channels. A gain that moves by less than `tolerance` has settled.
+  Riccati(const StateSpace& form, const Matrix& covariance, const Vector& sensor, Index channel,
+          Index channels, bool own_mean, double tolerance);
+
+  // Sets the covariance of the first row's states. The system has run for `lead` rows before it,
+  // or else its first values have a flat prior. A negative `lead` says that they are known.
+  void start(Index lead, const double* known);
+
+  // Takes in a row: known[i] says whether channel i has a value. False if the gain has not changed.
+  bool step(const double* known);
+
+  // Moves on by a row without noise, and returns the variance of each channel's value.
+  Vector fade();
+
+  const Gain& gain() const { return gain_; }
+
+  Index channel, channels, first, size;  // its channels and states among all
+  SparseMatrix transition;
+  std::vector<Index> values, means;  // each channel's states among these; no means without them
+
+ private:
+  void propagate();
+  void observe(const double* known);
+
+  Matrix noise_, covariance_, scratch_, last_gain_;
+  Vector sensor_, heard_;
+  Gain gain_;
+  double tolerance_;
+  Index quiet_ = 0;  // the complete rows in a run that left the gain as it was
+  bool started_ = false;
+};
+
+}  // namespace fogs
