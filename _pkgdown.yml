@@ -14,6 +14,7 @@ reference:
     contents:
       - fogs_data
       - read_edf
+      - fogs_epochs
       - eegmat_read
       - fogs_limits
   - title: Look and predict
@@ -34,6 +35,7 @@ reference:
       - tidy.folti_fit
       - starts_with("fogs_test_")
       - fogs_bootstrap
+      - fogs_compare
   - title: Models and simulation
     contents:
       - folti
@@ -48,6 +50,9 @@ reference:
       - folti_impulse
       - folti_response
       - folti_spectrum
+      - folti_connectedness
+      - folti_directed
+      - folti_edges
       - folti_autocovariance
       - folti_gramian
       - folti_sample_size

@@ -117,6 +117,10 @@ core_use_instruction_set <- function(name) {
     .Call(`_fogs_core_use_instruction_set`, name)
 }
 
+core_directed <- function(model, covariance, name, frequencies, threads) {
+    .Call(`_fogs_core_directed`, model, covariance, name, frequencies, threads)
+}
+
 core_check_problem <- function(stored) {
     .Call(`_fogs_core_check_problem`, stored)
 }

@@ -10,6 +10,10 @@ constants <- list(
   # which leave k / 2 + 6 residual degrees of freedom. Inference then keeps the fit's shrinkage.
   unshrunk_rows_per_regressor = 1.5, unshrunk_spare_rows = 6,
 
+  # fogs_compare() does without shrinkage from 10 rows for each channel. Least squares then adds
+  # about a tenth to the variance of each estimate.
+  compared_rows_per_channel = 10,
+
   # A period of the calendar is tried as a season if the data holds it 3 times. A band needs 8 of
   # the data's frequencies, which is twice the parameters of one channel.
   least_seasons = 3, least_band_frequencies = 8,

@@ -7,8 +7,8 @@
 #'
 #' @param fit A checked fit.
 #' @param robust The user's flag: allow for noise whose variance changes?
-#' @param as_fitted Flag: keep the fit's shrinkage and terms? Otherwise the estimator leaves out
-#'   what would bias intervals and tests.
+#' @param as_fitted,shrunk Flags: keep the fit's terms, and its shrinkage? Otherwise the estimator
+#'   leaves out what would bias intervals and tests.
 #' @param common Flag: do the estimated orders share one value?
 #' @param orders_only Flag: will only the orders be asked about?
 #' @return A list whose class names the estimator. Every estimator gives these fields.
@@ -23,13 +23,13 @@
 #'   This function adds `edited`: the user's fit if its model was edited, and otherwise `NULL`.
 #' @noRd
 evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate,
-                     orders_only = FALSE) {
+                     orders_only = FALSE, shrunk = as_fitted) {
   fit <- with_cache(fit)
   robust <- check_flag(robust, "robust")
   found <- if (fit$control$refine) {
-    spectral_evidence(fit, robust, as_fitted, common, orders_only)
+    spectral_evidence(fit, robust, as_fitted, common, orders_only, shrunk)
   } else {
-    rowwise_evidence(fit, robust, as_fitted, common)
+    rowwise_evidence(fit, robust, shrunk, common)
   }
   found["edited"] <- list(if (is_edited(fit)) fit)
   found

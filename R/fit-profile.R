@@ -7,7 +7,8 @@
 #' it.
 #'
 #' @param fit A result of `with_cache()`.
-#' @param robust,as_fitted,common Flags, as in `evidence()`.
+#' @param robust,common Flags, as in `evidence()`.
+#' @param as_fitted Flag: keep the fit's shrinkage?
 #' @return As `evidence()`, with the one-pass fit as `first`, its `problem`, and each robust
 #'   variance over the classical one in `order_inflation` (length `n`) and
 #'   `coefficient_inflation` (`k x n`).

@@ -21,6 +21,20 @@ arguments_as_chosen <- function(fit) {
   replace(fit$arguments, c("lags", "offsets"), list(fit$lags, has_offsets(fit)))
 }
 
+#' A fit without the shrinkage that it chose
+#'
+#' @param fit A checked fit.
+#' @return A fit. It is `fit` itself if the user set the amount or edited the model, or if there are
+#'   too few rows to do without.
+#' @noRd
+without_chosen_shrinkage <- function(fit) {
+  chosen <- identical(fit$control$shrink, "auto") && length(fit$alpha) > 1
+  if (!chosen || needs_shrinkage(fit) || is_edited(with_cache(fit))) {
+    return(fit)
+  }
+  refit(fit, replace(arguments_as_chosen(fit), c("shrink", "prior"), list(0, fit$control$prior)))
+}
+
 #' Which equations a fit leaves out
 #'
 #' Fits under the same rule have the same equations, so that their likelihoods can be compared.

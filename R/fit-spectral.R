@@ -7,15 +7,15 @@
 #' The evidence of a fit with `refine = TRUE`
 #'
 #' @param fit A result of `with_cache()`.
-#' @param robust,as_fitted,common,orders_only Flags, as in `evidence()`.
+#' @param robust,as_fitted,common,orders_only,shrunk Flags, as in `evidence()`.
 #' @return As `evidence()`, with the one-pass fit's evidence as `rowwise`, the core's `profiles`,
 #'   and `joint`: its `estimates` and `covariance`, or `NULL`.
 #' @noRd
-spectral_evidence <- function(fit, robust, as_fitted, common, orders_only) {
+spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrunk) {
   estimate <- as_estimated(fit)
   plain <- !is_refined(estimate) && !has_levels(estimate) && is.null(estimate$spikes)
   if (plain && as_fitted) {
-    return(rowwise_evidence(fit, robust, as_fitted, common))
+    return(rowwise_evidence(fit, robust, shrunk, common))
   }
   wanted <- if (orders_only) "orders" else "all"
   result <- if (is.null(fit$stream)) {
@@ -24,7 +24,7 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only) {
     run_on_stream(fit$stream, fit$arguments, fit$control, wanted)
   }
   first <- if (plain) fit else first_stage(estimate, result)
-  rowwise <- rowwise_evidence(first, robust, as_fitted, common)
+  rowwise <- rowwise_evidence(first, robust, shrunk, common)
   rowwise$estimate <- estimate
   found <- result[["evidence"]]
   refined <- !is.null(result[["refined"]])

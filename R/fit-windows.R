@@ -18,6 +18,11 @@
 #' @param read Function from a file's path to a series. `NULL` means [read_edf()].
 #' @param time,step As in [fogs_fit()].
 #' @param xreg Inputs as in [fogs_fit()], with a list of them for a list of recordings.
+#' @param features Further numbers to compute for each window: any of `"connectedness"` and the
+#'   measures of [folti_directed()], or a function from a window's fit to numbers or to a result of
+#'   [folti_connectedness()] or `folti_directed()`, or a list of these. Connectedness gives its
+#'   totals and each channel's sums, and a directed measure each pair's mean over the frequencies.
+#'   This takes a second fit of each window.
 #' @return A list of class `fogs_windows`, with the windows of all recordings in order.
 #'
 #'   | Field | Meaning |
@@ -27,15 +32,20 @@
 #'   | `nmse` | A data frame: `recording`, `start` row, and [fogs_nmse()] in `train` and `test` |
 #'   | `nmse$last_value` | That of repeating the last value, on the test rows if there are any |
 #'   | `time`, `shrink` | The time of each window's first row, and its shrinkage |
+#'   | `features` | A matrix with a row for each window, if `features` were asked for |
 #'   | `reason` | Why a window has no fit, or `NA` |
 #' @seealso [as.data.frame.fogs_windows()] for a table of features, and for `plot()`.
 #' @examples
 #' windows <- fogs_windows(log(EuStockMarkets), width = 300, stride = 100, train = 0.8)
 #' windows
 #' plot(windows)
+#'
+#' returns <- diff(log(EuStockMarkets))
+#' fogs_windows(returns, width = 600, features = "connectedness")$features[, "total"]
 #' @export
 fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "bs", "wt"), ...,
-                         channels = NULL, read = NULL, xreg = NULL, time = NULL, step = NULL) {
+                         channels = NULL, read = NULL, xreg = NULL, time = NULL, step = NULL,
+                         features = NULL) {
   width <- check_count(width, "width", 2)
   shape <- c(
     width = width, stride = check_count(stride, "stride"),
@@ -46,7 +56,10 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
   control <- control_of(arguments)
   if (!is.null(read)) check_function(read, "read")
   recordings <- as_recordings(x, xreg, check_timing(time, step))
-  parts <- map_parallel(recordings, recording_windows, shape, arguments, control, channels, read)
+  features <- check_features(features)
+  parts <- map_parallel(
+    recordings, recording_windows, shape, arguments, control, channels, read, features
+  )
   counts <- vapply(parts, function(part) length(part$start), 0)
   labels <- names(recordings) %||% seq_along(recordings)
   if (any(counts == 0)) {
@@ -56,6 +69,7 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
     )
   }
   windows <- stack_windows(parts[counts > 0], labels[counts > 0])
+  if (length(features) > 0) windows$features <- stack_features(lapply(parts, `[[`, "features"))
   windows <- c(windows, list(shape = shape, arguments = arguments, format = format_version))
   structure(windows, class = "fogs_windows")
 }
@@ -87,9 +101,11 @@ as_recordings <- function(x, xreg, timing) {
 #' @param shape Numeric vector of `width`, `stride` and `train` rows.
 #' @param arguments,control Results of `new_arguments()` and `control_of()`.
 #' @param channels,read As in `fogs_windows()`.
-#' @return The core's result, with `names`, `start`, `time` and `reason`.
+#' @param features A result of `check_features()`.
+#' @return The core's result, with `names`, `start`, `time`, `reason`, and a list of each window's
+#'   `features`.
 #' @noRd
-recording_windows <- function(recording, shape, arguments, control, channels, read) {
+recording_windows <- function(recording, shape, arguments, control, channels, read, features) {
   x <- recording$x
   if (is.character(x) && length(x) == 1) {
     x <- if (is.null(read)) read_edf(x, channels) else read(x)
@@ -116,6 +132,12 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
   reason <- vapply(result$failures, function(failure) {
     if (is.null(failure)) NA_character_ else failure_message(failure, list(series), "window")
   }, "")
+  if (length(features) > 0) {
+    result$features <- lapply(seq_len(count), function(k) {
+      rows <- first[k] - 1 + seq_len(shape[["train"]])
+      if (is.na(reason[k])) window_features(series, inputs, rows, arguments, features)
+    })
+  }
   c(result, list(
     names = series$names, start = first + dropped_rows(series), time = series_time(series, first),
     reason = reason

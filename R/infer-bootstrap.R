@@ -5,6 +5,9 @@
 #' its lags, or whether trials have offsets, the replicates keep that choice. They choose their
 #' noise terms, levels and band anew.
 #'
+#' Shrinkage that was chosen from the data would set a weak coupling to zero in the model and in
+#' every replicate. So, like [confint.folti_fit()], both do without it where the rows allow.
+#'
 #' Replicates are shared among the workers of the user's [future::plan()] and report progress
 #' through the progressr package. They obey [set.seed()], with the same results under any plan.
 #'
@@ -15,8 +18,9 @@
 #' @param parm Character or numeric vector of elements of the statistic, or `NULL` for all.
 #' @param level Number between 0 and 1.
 #' @param ... Not used.
-#' @return A list of class `fogs_bootstrap`: the `estimate`, and the matrix `replicates` with a row
-#'   for each. A row is `NA` if its trajectory overflowed. `confint()` gives percentile intervals.
+#' @return A list of class `fogs_bootstrap`: the `estimate`; the statistic of the model that was
+#'   simulated, `truth`; and the matrix `replicates` with a row for each. A row is `NA` if its
+#'   trajectory overflowed. `confint()` gives percentile intervals.
 #' @examples
 #' set.seed(1)
 #' fogs_bootstrap(fogs_fit(Nile), 50, function(fit) c(order = fit$alpha))
@@ -28,9 +32,11 @@ fogs_bootstrap <- function(fit, replicates = 200, statistic = coef) {
   if (!is.numeric(estimate) || length(estimate) == 0) {
     abort("argument", "`statistic` must return numbers, not ", describe(estimate), ".")
   }
-  values <- simulate_statistic(fit, fit, replicates, statistic, length(estimate))
+  plain <- without_chosen_shrinkage(fit)
+  values <- simulate_statistic(plain, plain, replicates, statistic, length(estimate))
   colnames(values) <- names(estimate)
-  structure(list(estimate = estimate, replicates = values), class = "fogs_bootstrap")
+  truth <- if (identical(plain, fit)) estimate else statistic(plain)
+  structure(list(estimate = estimate, truth = truth, replicates = values), class = "fogs_bootstrap")
 }
 
 #' A statistic of fits to simulated data
@@ -124,7 +130,7 @@ print.fogs_bootstrap <- function(x, ...) {
   )
   table <- cbind(
     estimate = as.vector(x$estimate),
-    bias = colMeans(x$replicates, na.rm = TRUE) - as.vector(x$estimate),
+    bias = colMeans(x$replicates, na.rm = TRUE) - as.vector(x$truth %||% x$estimate),
     se = apply(x$replicates, 2, stats::sd, na.rm = TRUE), stats::confint(x)
   )
   labels <- colnames(x$replicates) %||% as.character(seq_along(x$estimate))

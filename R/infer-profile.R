@@ -121,10 +121,11 @@ draw_profile <- function(profile, channels) {
 #'
 #' @param fit A checked fit.
 #' @param count Whole number.
+#' @param shrunk Flag, as in `evidence()`.
 #' @return A list of models.
 #' @noRd
-draw_models <- function(fit, count) {
-  basis <- evidence(fit, as_fitted = TRUE)
+draw_models <- function(fit, count, shrunk = TRUE) {
+  basis <- evidence(fit, as_fitted = TRUE, shrunk = shrunk)
   curves <- profile_curves(basis, constants$plausible_level)
   nodes <- curves$alpha
   density <- exp(-pmax(curves$deviance, 0) / 2)

@@ -5,13 +5,14 @@
 #' | `"profile"` | The profiled loss against the order, as a deviance: see [profile.folti_fit()] |
 #' | `"orders"` | Each channel's order, with every piece of its 95% confidence set |
 #' | `"coupling"` | `A` as a heat map, with each channel in units of its noise |
+#' | `"graph"` | [folti_edges()] as arrows: red if positive, blue if negative, wider if stronger |
 #' | `"fitted"` | One-step predictions over the data of the last trial |
 #'
 #' Long series are thinned, and keep their peaks.
 #'
 #' @param x A model or fit.
-#' @param which Character vector of panels, or `NULL` for all that `x` allows. A model has only
-#'   `"orders"` and `"coupling"`, and a stream's fit lacks `"fitted"`.
+#' @param which Character vector of panels, or `NULL` for all that `x` allows but the graph. A model
+#'   lacks `"profile"` and `"fitted"`, and a stream's fit the latter.
 #' @param channels Character or numeric vector, the channels of the panels `"profile"` and
 #'   `"fitted"`. `NULL` means all for the first, and one for the second.
 #' @param ... Not used.
@@ -25,7 +26,7 @@ plot.folti <- function(x, which = NULL, channels = NULL, ...) {
   model <- check_object(x, "x")
   fit <- inherits(model, "folti_fit")
   allowed <- c(if (fit) "profile", "orders", "coupling", if (!is.null(fit_data(model))) "fitted")
-  which <- check_choices(which %||% allowed, "which", allowed)
+  which <- check_choices(which %||% allowed, "which", c(allowed, "graph"))
   labels <- channel_labels(model)
   traces <- if ("fitted" %in% which) shown_channels(channels %||% 1, labels)
   profile <- if (fit && any(c("profile", "orders") %in% which)) stats::profile(model)
@@ -36,6 +37,7 @@ plot.folti <- function(x, which = NULL, channels = NULL, ...) {
       coupling <- in_noise_units(model)$A
       heat_map(coupling, labels, labels, "Coupling A", c(-1, 1) * max(abs(coupling)), "From", "To")
     }
+    if ("graph" %in% which) draw_graph(model)
     if ("fitted" %in% which) draw_fitted(model, traces)
   })
   invisible(x)

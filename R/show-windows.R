@@ -4,7 +4,7 @@
 #' @param row.names Character vector of names for the table's rows, or `NULL`.
 #' @param optional Not used.
 #' @param features Character vector of the fields to make columns of: any of `"alpha"`, `"sigma"`,
-#'   `"diagonal"` for the diagonal of `A`, and `"A"`.
+#'   `"diagonal"` for the diagonal of `A`, and `"A"`. The `features` of [fogs_windows()] follow them.
 #' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
 #'   recording, or by window for a single recording.
 #' @param ... Not used.
@@ -31,7 +31,9 @@ as.data.frame.fogs_windows <- function(x, row.names = NULL, optional = FALSE, ..
     colnames(values) <- paste(feature, ends, sep = "_")
     values
   })
-  data.frame(x$nmse, time = x$time, do.call(cbind, columns), row.names = row.names)
+  further <- x[["features"]]
+  if (length(further) > 0) colnames(further) <- gsub("[[,]", "_", sub("]$", "", colnames(further)))
+  data.frame(x$nmse, time = x$time, cbind(do.call(cbind, columns), further), row.names = row.names)
 }
 
 #' @rdname as.data.frame.fogs_windows

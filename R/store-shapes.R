@@ -98,6 +98,9 @@ window_shapes <- list(
   alpha = field_shape("double", "windows", "n"), sigma = field_shape("double", "windows", "n"),
   A = field_shape("double", "n", "n", "windows"), time = field_shape("time", "windows"),
   reason = field_shape("text", "windows"),
+  features = function(value, sizes) {
+    is.null(value) || (is.double(value) && identical(nrow(value), as.integer(sizes[["windows"]])))
+  },
   nmse = list(
     train = field_shape("double", "windows"), test = field_shape("double", "windows"),
     last_value = field_shape("double", "windows")

@@ -1,9 +1,10 @@
 #' Impulse responses with bands, and the forecast variance decomposition
 #'
 #' `folti_response()` gives each channel's response to a shock. For a fit it adds pointwise bands:
-#' each draw takes the orders from their profile likelihood, and the coefficients from their
-#' Gaussian distribution given those orders. After shrinkage that is the posterior, so couplings
-#' that were shrunk away have no band. The draws obey [set.seed()].
+#' each draw takes the orders from their profile likelihood, the coefficients from their Gaussian
+#' distribution given those orders, and the noise's covariance from its Wishart distribution. Like
+#' [confint.folti_fit()] the draws do without shrinkage, and a band is widened to hold the fit's own
+#' response. They obey [set.seed()].
 #'
 #' `folti_fevd()` splits each channel's forecast variance among orthogonal shocks. Like these shocks
 #' it depends on the sequence of the channels if their noise is correlated, unless `generalized`.
@@ -42,8 +43,8 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   }
   size <- length(model$alpha) * max(length(model$alpha), ncol(model$B)) * (horizon + 1)
   check_limit(size * (draws + 1), "values", "values", "Lower `horizon` or `draws`.")
-  root <- if (shock == "orthogonal") noise_cholesky(model)
   respond <- function(system) {
+    root <- if (shock == "orthogonal") noise_cholesky(system)
     if (shock == "input") system[c("ar", "ma")] <- list(NULL)
     response <- shock_response(system, horizon, if (shock == "input") system$B else root)
     if (shock == "input") response <- delayed(response, system$input_lag)
@@ -55,12 +56,12 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
     labels, if (shock == "input") input_labels(model) else labels, NULL
   )
   if (draws > 0) {
-    sample <- do.call(cbind, lapply(draw_models(model, draws), function(system) {
+    sample <- do.call(cbind, lapply(plausible_models(model, draws), function(system) {
       as.vector(unless_refused(respond(system)))
     }))
     ends <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
-    result$lower <- replace(result$response, TRUE, ends[, 1])
-    result$upper <- replace(result$response, TRUE, ends[, 2])
+    result$lower <- replace(result$response, TRUE, pmin(ends[, 1], result$response))
+    result$upper <- replace(result$response, TRUE, pmax(ends[, 2], result$response))
   }
   structure(c(result, list(shock = shock, level = level)), class = "folti_response")
 }
@@ -71,16 +72,26 @@ folti_fevd <- function(model, horizon = 20, generalized = FALSE) {
   model <- check_model(model)
   horizon <- check_count(horizon, "horizon", 1, limits$horizon)
   n <- length(model$alpha)
-  shocks <- if (check_flag(generalized, "generalized")) {
-    model$sigma * (model$cor %||% diag(n)) * rep(model$sigma > 0, each = n)
-  } else {
-    noise_cholesky(model)
-  }
+  shocks <- fevd_shocks(model, check_flag(generalized, "generalized"))
   variance <- running_sums(shock_response(model, horizon - 1, shocks)^2)
   total <- colSums(aperm(variance, c(2, 1, 3)))
   share <- variance / as.vector(total[rep(seq_len(n), n), ])
   dimnames(share) <- list(channel_labels(model), channel_labels(model), NULL)
   structure(list(share = share), class = "folti_fevd")
+}
+
+#' The shocks among which a forecast's variance is split
+#'
+#' @param model A model.
+#' @param generalized Flag, as in `folti_fevd()`.
+#' @return An `n x n` matrix with a column for each shock.
+#' @noRd
+fevd_shocks <- function(model, generalized) {
+  if (!generalized) {
+    return(noise_cholesky(model))
+  }
+  n <- length(model$sigma)
+  model$sigma * (model$cor %||% diag(n)) * rep(model$sigma > 0, each = n)
 }
 
 #' The response to mixtures of noise

@@ -9,18 +9,27 @@
 #' @param model A model from [folti()], or a fit.
 #' @param frequency Numeric vector in cycles a row, above 0 and at most 0.5, or `NULL` for 200 on a
 #'   logarithmic scale.
+#' @param hz The same in cycles a unit of the data's time, so in Hz for [read_edf()]. Give at most
+#'   one of the two. `print()` and `plot()` show this unit.
 #' @param x A result of `folti_spectrum()`.
 #' @param channels Character or numeric vector, or `NULL` for the first few. The plot shows their
 #'   spectra, and the coherence of the first with each of the others.
 #' @param ... Not used.
-#' @return A list of class `folti_spectrum`: `frequency`; `spectrum`, with a column for each
-#'   channel; the squared `coherence` and the complex `cross` spectrum, both
-#'   `n x n x frequencies`; and `data`, a list of the same for the data, or `NULL`.
+#' @return A list of class `folti_spectrum`: `frequency` and `hz`; `spectrum`, with a column for
+#'   each channel; the squared `coherence` and the complex `cross` spectrum, both
+#'   `n x n x frequencies`; `data`, a list of the same for the data, or `NULL`; and the `unit` of
+#'   `hz`.
 #' @examples
 #' plot(folti_spectrum(fogs_fit(cbind(mdeaths, fdeaths), lags = 3)))
 #' @export
-folti_spectrum <- function(model, frequency = NULL) {
+folti_spectrum <- function(model, frequency = NULL, hz = NULL) {
   model <- check_object(model, "model")
+  scale <- frequency_scale(sample_series(model))
+  if (!is.null(hz)) {
+    if (!is.null(frequency)) abort("argument", "Give `frequency` or `hz`, and not both.")
+    hz <- check_numbers(check_frequencies(hz, "hz", scale), "hz", 1e-100 * scale$rate, Inf, NULL)
+    frequency <- hz / scale$rate
+  }
   lowest <- min(max(4 / max(model$rows %||% Inf), 1 / 2048), 0.1)
   frequency <- frequency %||% (0.5 * (2 * lowest)^seq(1, 0, length.out = 200))
   frequency <- check_numbers(frequency, "frequency", 1e-100, 0.5, NULL)
@@ -34,6 +43,9 @@ folti_spectrum <- function(model, frequency = NULL) {
   result <- spectral_summary(cross, frequency, labels)
   known <- !is.null(fit_data(model))
   result["data"] <- list(if (known) data_spectrum(cleaned_trials(model), labels))
+  result$hz <- result$frequency * scale$rate
+  if (!is.null(result$data)) result$data$hz <- result$data$frequency * scale$rate
+  result$unit <- scale$unit
   structure(result, class = "folti_spectrum")
 }
 
@@ -110,10 +122,10 @@ bridged <- function(values) {
 #' @rdname folti_spectrum
 #' @export
 print.folti_spectrum <- function(x, ...) {
-  say("Spectra of ", counted(ncol(x$spectrum), "channel"), ", by frequency in cycles a row")
+  say("Spectra of ", counted(ncol(x$spectrum), "channel"), ", by frequency in ", x$unit)
   shown <- unique(round(seq(1, length(x$frequency), length.out = 5)))
   table <- matrix(format_value(t(x$spectrum[shown, , drop = FALSE])), ncol = length(shown))
-  colnames(table) <- format_value(x$frequency[shown])
+  colnames(table) <- format_value(x$hz[shown])
   print_rows(table, colnames(x$spectrum), 16)
   invisible(x)
 }
@@ -126,11 +138,11 @@ plot.folti_spectrum <- function(x, channels = NULL, ...) {
   # Draws what `pick` takes from the data's estimate, and from the model over it.
   draw <- function(pick, limits, ...) {
     open_panel(
-      c(x$frequency, x$data$frequency), c(limits, pick(x), pick(x$data)),
-      xlab = "Frequency (cycles a row)", ...
+      c(x$hz, x$data$hz), c(limits, pick(x), pick(x$data)),
+      xlab = paste0("Frequency (", x$unit, ")"), ...
     )
-    if (!is.null(x$data)) graphics::lines(x$data$frequency, pick(x$data), col = "grey60")
-    graphics::lines(x$frequency, pick(x), col = line_colours(1), lwd = 2)
+    if (!is.null(x$data)) graphics::lines(x$data$hz, pick(x$data), col = "grey60")
+    graphics::lines(x$hz, pick(x), col = line_colours(1), lwd = 2)
   }
   with_panels(2 * length(shown) - 1, {
     for (i in shown) {

@@ -28,8 +28,9 @@ fogs_bootstrap(fit, replicates = 200, statistic = coef)
 \item{...}{Not used.}
 }
 \value{
-A list of class \code{fogs_bootstrap}: the \code{estimate}, and the matrix \code{replicates} with a row
-for each. A row is \code{NA} if its trajectory overflowed. \code{confint()} gives percentile intervals.
+A list of class \code{fogs_bootstrap}: the \code{estimate}; the statistic of the model that was
+simulated, \code{truth}; and the matrix \code{replicates} with a row for each. A row is \code{NA} if its
+trajectory overflowed. \code{confint()} gives percentile intervals.
 }
 \description{
 Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
@@ -38,6 +39,9 @@ its lags, or whether trials have offsets, the replicates keep that choice. They 
 noise terms, levels and band anew.
 }
 \details{
+Shrinkage that was chosen from the data would set a weak coupling to zero in the model and in
+every replicate. So, like \code{\link[=confint.folti_fit]{confint.folti_fit()}}, both do without it where the rows allow.
+
 Replicates are shared among the workers of the user's \code{\link[future:plan]{future::plan()}} and report progress
 through the progressr package. They obey \code{\link[=set.seed]{set.seed()}}, with the same results under any plan.
 }

@@ -15,7 +15,8 @@ fogs_windows(
   read = NULL,
   xreg = NULL,
   time = NULL,
-  step = NULL
+  step = NULL,
+  features = NULL
 )
 }
 \arguments{
@@ -37,6 +38,12 @@ their own files.}
 \item{xreg}{Inputs as in \code{\link[=fogs_fit]{fogs_fit()}}, with a list of them for a list of recordings.}
 
 \item{time, step}{As in \code{\link[=fogs_fit]{fogs_fit()}}.}
+
+\item{features}{Further numbers to compute for each window: any of \code{"connectedness"} and the
+measures of \code{\link[=folti_directed]{folti_directed()}}, or a function from a window's fit to numbers or to a result of
+\code{\link[=folti_connectedness]{folti_connectedness()}} or \code{folti_directed()}, or a list of these. Connectedness gives its
+totals and each channel's sums, and a directed measure each pair's mean over the frequencies.
+This takes a second fit of each window.}
 }
 \value{
 A list of class \code{fogs_windows}, with the windows of all recordings in order.\tabular{ll}{
@@ -46,6 +53,7 @@ A list of class \code{fogs_windows}, with the windows of all recordings in order
    \code{nmse} \tab A data frame: \code{recording}, \code{start} row, and \code{\link[=fogs_nmse]{fogs_nmse()}} in \code{train} and \code{test} \cr
    \code{nmse$last_value} \tab That of repeating the last value, on the test rows if there are any \cr
    \code{time}, \code{shrink} \tab The time of each window's first row, and its shrinkage \cr
+   \code{features} \tab A matrix with a row for each window, if \code{features} were asked for \cr
    \code{reason} \tab Why a window has no fit, or \code{NA} \cr
 }
 }
@@ -63,6 +71,9 @@ thread, and report progress through the progressr package. Results do not depend
 windows <- fogs_windows(log(EuStockMarkets), width = 300, stride = 100, train = 0.8)
 windows
 plot(windows)
+
+returns <- diff(log(EuStockMarkets))
+fogs_windows(returns, width = 600, features = "connectedness")$features[, "total"]
 }
 \seealso{
 \code{\link[=as.data.frame.fogs_windows]{as.data.frame.fogs_windows()}} for a table of features, and for \code{plot()}.

@@ -58,9 +58,10 @@ shock by forecast step, from step 1.
 }
 \description{
 \code{folti_response()} gives each channel's response to a shock. For a fit it adds pointwise bands:
-each draw takes the orders from their profile likelihood, and the coefficients from their
-Gaussian distribution given those orders. After shrinkage that is the posterior, so couplings
-that were shrunk away have no band. The draws obey \code{\link[=set.seed]{set.seed()}}.
+each draw takes the orders from their profile likelihood, the coefficients from their Gaussian
+distribution given those orders, and the noise's covariance from its Wishart distribution. Like
+\code{\link[=confint.folti_fit]{confint.folti_fit()}} the draws do without shrinkage, and a band is widened to hold the fit's own
+response. They obey \code{\link[=set.seed]{set.seed()}}.
 }
 \details{
 \code{folti_fevd()} splits each channel's forecast variance among orthogonal shocks. Like these shocks

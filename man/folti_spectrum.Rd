@@ -6,7 +6,7 @@
 \alias{plot.folti_spectrum}
 \title{The spectrum and coherence of a model, over those of its data}
 \usage{
-folti_spectrum(model, frequency = NULL)
+folti_spectrum(model, frequency = NULL, hz = NULL)
 
 \method{print}{folti_spectrum}(x, ...)
 
@@ -18,6 +18,9 @@ folti_spectrum(model, frequency = NULL)
 \item{frequency}{Numeric vector in cycles a row, above 0 and at most 0.5, or \code{NULL} for 200 on a
 logarithmic scale.}
 
+\item{hz}{The same in cycles a unit of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}. Give at most
+one of the two. \code{print()} and \code{plot()} show this unit.}
+
 \item{x}{A result of \code{folti_spectrum()}.}
 
 \item{...}{Not used.}
@@ -26,9 +29,10 @@ logarithmic scale.}
 spectra, and the coherence of the first with each of the others.}
 }
 \value{
-A list of class \code{folti_spectrum}: \code{frequency}; \code{spectrum}, with a column for each
-channel; the squared \code{coherence} and the complex \code{cross} spectrum, both
-\verb{n x n x frequencies}; and \code{data}, a list of the same for the data, or \code{NULL}.
+A list of class \code{folti_spectrum}: \code{frequency} and \code{hz}; \code{spectrum}, with a column for
+each channel; the squared \code{coherence} and the complex \code{cross} spectrum, both
+\verb{n x n x frequencies}; \code{data}, a list of the same for the data, or \code{NULL}; and the \code{unit} of
+\code{hz}.
 }
 \description{
 The spectrum of the noise-driven part with its sensor noise, scaled as in \code{\link[=spec.pgram]{spec.pgram()}} for one

@@ -9,8 +9,8 @@
 \arguments{
 \item{x}{A model or fit.}
 
-\item{which}{Character vector of panels, or \code{NULL} for all that \code{x} allows. A model has only
-\code{"orders"} and \code{"coupling"}, and a stream's fit lacks \code{"fitted"}.}
+\item{which}{Character vector of panels, or \code{NULL} for all that \code{x} allows but the graph. A model
+lacks \code{"profile"} and \code{"fitted"}, and a stream's fit the latter.}
 
 \item{channels}{Character or numeric vector, the channels of the panels \code{"profile"} and
 \code{"fitted"}. \code{NULL} means all for the first, and one for the second.}
@@ -26,6 +26,7 @@
    \code{"profile"} \tab The profiled loss against the order, as a deviance: see \code{\link[=profile.folti_fit]{profile.folti_fit()}} \cr
    \code{"orders"} \tab Each channel's order, with every piece of its 95\% confidence set \cr
    \code{"coupling"} \tab \code{A} as a heat map, with each channel in units of its noise \cr
+   \code{"graph"} \tab \code{\link[=folti_edges]{folti_edges()}} as arrows: red if positive, blue if negative, wider if stronger \cr
    \code{"fitted"} \tab One-step predictions over the data of the last trial \cr
 }
 }

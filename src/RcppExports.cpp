@@ -377,6 +377,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_directed
+SEXP core_directed(const Rcpp::List& model, SEXP covariance, const std::string& name, SEXP frequencies, int threads);
+RcppExport SEXP _fogs_core_directed(SEXP modelSEXP, SEXP covarianceSEXP, SEXP nameSEXP, SEXP frequenciesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_directed(model, covariance, name, frequencies, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_check_problem
 SEXP core_check_problem(const Rcpp::List& stored);
 RcppExport SEXP _fogs_core_check_problem(SEXP storedSEXP) {
@@ -530,6 +544,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 5},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
+    {"_fogs_core_directed", (DL_FUNC) &_fogs_core_directed, 5},
     {"_fogs_core_check_problem", (DL_FUNC) &_fogs_core_check_problem, 1},
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},

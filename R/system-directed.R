@@ -1,0 +1,128 @@
+#' Directed influence by frequency
+#'
+#' With \eqn{z = e^{-i \omega}}{z = exp(-i omega)}, the model is \eqn{\Phi(z) x = \eta}{Phi(z) x =
+#' eta}, where row `i` of `Phi` is that of `diag((1 - z)^alpha) - A z - ...` over the ARMA filter of
+#' channel `i`'s noise. So the memory enters in full. Let `H` be the inverse of `Phi`, `Sigma` the
+#' covariance of `eta`, and `S = H Sigma H*` the spectrum without sensor noise.
+#'
+#' | `measure` | From channel `j` to channel `i` |
+#' |---|---|
+#' | `"granger"` | `-log(1 - v[j] * Mod(H[i, j])^2 / S[i, i])` |
+#' | `"pdc"` | `Mod(Phi[i, j])` over the length of its column |
+#' | `"gpdc"` | The same, with each row of `Phi` divided by its `sigma` |
+#' | `"dtf"` | `Mod(H[i, j])` over the length of its row |
+#'
+#' Here `v[j]` is the variance of channel `j`'s noise given that of all others. For two channels
+#' that is Geweke's spectral Granger causality, whose mean over the frequencies is at most the log
+#' ratio of the prediction variances. For more it is not conditional: like the directed transfer
+#' function (DTF) it counts paths through other channels. Partial directed coherence (PDC) counts
+#' only direct links. PDC and DTF depend on the channels' units, and the other two do not.
+#'
+#' A fit with a `band` knows its couplings only within that band. Mixing of the channels, such as
+#' volume conduction in EEG, can pass for influence in all four.
+#'
+#' @inheritSection folti_connectedness Intervals
+#' @param model A model from [folti()], or a fit.
+#' @param measure String, one of the four above.
+#' @param frequency Numeric vector in cycles a unit of the data's time, so in Hz for [read_edf()],
+#'   and otherwise in cycles a row. `NULL` means 64 that cover the fit's band, or all frequencies.
+#' @param level,draws As in [folti_response()].
+#' @param x A result of `folti_directed()`.
+#' @param channels Character or numeric vector, or `NULL` for the first few.
+#' @param ... Not used.
+#' @return A list of class `folti_directed`: `value`, an array of to by from by frequency; for a fit
+#'   `lower` and `upper`, like it; `frequency`, its `unit`, and the `measure`. PDC and DTF are not
+#'   squared. Granger causality is 0 on the diagonal.
+#' @references Geweke J (1982). Measurement of linear dependence and feedback between multiple time
+#'   series. *Journal of the American Statistical Association* 77, 304-313.
+#'
+#'   Baccalá LA, Sameshima K (2001). Partial directed coherence: a new concept in neural structure
+#'   determination. *Biological Cybernetics* 84, 463-474.
+#' @seealso [fogs_test_coupling()] for tests, and `features` in [fogs_windows()].
+#' @examples
+#' model <- folti(c(0.4, 0.7), matrix(c(-0.2, 0.2, 0, -0.2), 2))
+#' set.seed(1)
+#' fit <- fogs_fit(ts(folti_simulate(model, 1000), frequency = 100))
+#' plot(folti_directed(fit, "granger"))
+#' folti_directed(fit, "pdc", frequency = 8:12)
+#' @export
+folti_directed <- function(model, measure = c("granger", "pdc", "gpdc", "dtf"), frequency = NULL,
+                           level = 0.95, draws = 200) {
+  model <- check_object(model, "model")
+  measure <- check_choice(measure, "measure", names(directed_measures))
+  scale <- frequency_scale(sample_series(model))
+  if (is.null(frequency)) {
+    band <- if (has_band(model)) model$band else c(0, scale$rate / 2)
+    frequency <- band[1] + diff(band) * (1:64 - 0.5) / 64
+  }
+  frequency <- check_frequencies(frequency, "frequency", scale)
+  labels <- channel_labels(model)
+  shape <- c(dim(model$A), length(frequency))
+  check_limit(prod(shape), "values", "values", "Give fewer frequencies.")
+  threads <- check_threads()
+  result <- with_intervals(model, level, draws, function(system) {
+    omega <- 2 * pi * frequency / scale$rate
+    value <- core_directed(system, noise_covariance(system), measure, omega, threads)
+    list(value = array(unless_failed(value), shape, list(labels, labels, NULL)))
+  })
+  if (!is.null(result$lower)) {
+    result$lower <- pmax(result$lower$value, 0)
+    result$upper <- pmin(result$upper$value, if (measure == "granger") Inf else 1)
+  }
+  described <- list(frequency = frequency, unit = scale$unit, measure = measure)
+  structure(c(result, described), class = "folti_directed")
+}
+
+directed_measures <- c(
+  granger = "Granger causality", pdc = "PDC", gpdc = "Generalised PDC", dtf = "DTF"
+)
+
+#' The mean over the frequencies for each pair of channels
+#'
+#' @param x A result of `folti_directed()`.
+#' @return A named numeric vector.
+#' @noRd
+directed_features <- function(x) {
+  means <- rowMeans(x$value, dims = 2)
+  stats::setNames(means, pair_names(x$measure, rownames(means)))[row(means) != col(means)]
+}
+
+#' @rdname folti_directed
+#' @export
+print.folti_directed <- function(x, ...) {
+  means <- rowMeans(x$value, dims = 2)
+  say(
+    directed_measures[[x$measure]], ", to (row) from (column): the mean at ",
+    paste(unique(format_value(range(x$frequency))), collapse = " to "), " ", x$unit,
+    if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
+  )
+  shown <- seq_len(min(ncol(means), 8))
+  table <- matrix(sprintf("%.3f", means[, shown]), nrow(means))
+  colnames(table) <- short_labels(colnames(means)[shown], 8)
+  print_rows(table, rownames(means), 16)
+  invisible(x)
+}
+
+#' @rdname folti_directed
+#' @export
+plot.folti_directed <- function(x, channels = NULL, ...) {
+  shown <- shown_channels(channels, rownames(x$value), 3)
+  labels <- short_labels(rownames(x$value), 12)
+  pairs <- expand.grid(from = shown, to = shown)
+  if (length(shown) > 1) pairs <- pairs[pairs$from != pairs$to, ]
+  rising <- order(x$frequency)
+  curve <- function(values, k) values[pairs$to[k], pairs$from[k], rising]
+  each <- seq_len(nrow(pairs))
+  top <- max(0, unlist(lapply(each, curve, values = x$upper %||% x$value)), na.rm = TRUE)
+  with_panels(nrow(pairs), for (k in each) {
+    open_panel(
+      x$frequency, c(0, top),
+      xlab = paste0("Frequency (", x$unit, ")"), ylab = directed_measures[[x$measure]],
+      main = paste(labels[pairs$from[k]], "to", labels[pairs$to[k]])
+    )
+    at <- x$frequency[rising]
+    if (!is.null(x$lower)) shade(at, curve(x$lower, k), curve(x$upper, k), line_colours(1))
+    graphics::lines(at, curve(x$value, k), if (length(at) > 1) "l" else "p", col = line_colours(1))
+  })
+  invisible(x)
+}
