@@ -19,7 +19,9 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   }
   wanted <- if (orders_only) "orders" else "all"
   result <- if (is.null(fit$stream)) {
-    run_on_trials(fit$data, fit$inputs, fit$arguments, fit$control, wanted = wanted)
+    arguments <- arguments_as_chosen(fit)
+    rule <- equation_rule(fit)
+    run_on_trials(fit$data, fit$inputs, arguments, control_of(arguments), rule, wanted)
   } else {
     run_on_stream(fit$stream, fit$arguments, fit$control, wanted)
   }
@@ -34,13 +36,14 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   joint <- if (length(found$estimates) > 0) found[c("estimates", "covariance")]
   basis <- c(unclass(rowwise)[c("estimate", "pooled", "degrees", "shrunk", "notes")], list(
     rowwise = rowwise, profiles = found$profiles, joint = joint, refined = refined,
-    range = order_range(estimate), as_fitted = as_fitted
+    range = order_range(estimate), as_fitted = as_fitted,
+    beyond_least_squares = has_noise_terms(estimate) || has_band(estimate)
   ))
   if (!is.null(joint)) {
     basis$shrunk <- identical(estimate$control$shrink, Inf)
     coupled <- length(fit$alpha) > 1 && !basis$shrunk
     basis["notes"] <- list(if (estimate$shrink > 0 && coupled) unshrunk_note)
-  } else if (refined && length(fit$alpha) > 1 && !orders_only) {
+  } else if (basis$beyond_least_squares && length(fit$alpha) > 1 && !orders_only) {
     basis$notes <- c(basis$notes, paste(
       "The data is too wide or too short for the joint likelihood, so the couplings below are",
       "those of the one-pass fit."
@@ -187,7 +190,8 @@ order_sets.spectral <- function(evidence, level) {
 #' @export
 coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
   n <- ncol(alpha)
-  at <- if (evidence$refined) alpha * 0 + rep(evidence$rowwise_best, each = nrow(alpha)) else alpha
+  at <- alpha
+  if (evidence$beyond_least_squares) at[] <- rep(evidence$rowwise_best, each = nrow(alpha))
   found <- coefficients_at(evidence$rowwise, within_one_pass(evidence, at), full)
   if (!is.null(evidence$joint)) {
     found[c("coefficients", "covariance")] <- joint_coefficients(evidence, alpha, full)

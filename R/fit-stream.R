@@ -4,11 +4,17 @@
 #' it for recordings larger than memory and for live data. `fogs_fit(stream)` can be called at any
 #' time, and its fit forecasts from the latest row.
 #'
-#' Chunks of any size, down to one row, give the fit of all the rows at once. There are two
-#' exceptions: the noise correlation `cor` comes from the last 2,048 to 4,096 rows, and under
-#' `lags = "auto"` each gap costs `max_lags` equations. `fogs_fit(stream)`
-#' may change `grid`, `shrink`, `ridge`, `alpha`, `commensurate`, `estimate` and `prior`, and
-#' narrow `range`. The other settings shape the moments and are fixed.
+#' With `refine = FALSE`, chunks of any size, down to one row, give the fit of all the rows at once.
+#' There are two exceptions: the noise correlation `cor` comes from the last 2,048 to 4,096 rows,
+#' and under `lags = "auto"` each gap costs `max_lags` equations. `fogs_fit(stream)` may change
+#' `grid`, `shrink`, `ridge`, `alpha`, `commensurate`, `estimate` and `prior`, narrow `range`, and
+#' turn the refinement off. The other settings shape the moments and are fixed.
+#'
+#' By default a stream is refined too. Below 4,096 rows it has them all, and gives the batch fit.
+#' From then on it keeps the cross-spectrum of segments of 2,048 rows, each without its spikes and
+#' cycles. That fit is close to the batch fit, but it finds no trend or shift, sees no memory
+#' longer than a segment, and takes its mean, cycles and forecasts from the latest 2,560 or more
+#' rows. A long stream with inputs, or with over 64 channels, has only the one-pass fit.
 #'
 #' `update()` returns a new stream and never changes the old one, so a refused chunk costs nothing.
 #' A stream is plain R data, and survives [saveRDS()]. Its state grows only once for each channel
@@ -72,7 +78,8 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
   }
   total <- stream$rows + nrow(chunk$values)
   check_limit(total, "stream_rows", "rows in the stream", "Start a new stream.")
-  if (stream$rows == 0) stream <- open_stream(stream, chunk)
+  first <- stream$rows == 0
+  if (first) stream <- open_stream(stream, chunk)
   stream$missing <- stream$missing + chunk$missing
   stream$rows <- total
   stream$frame$calendar <- chunk$frame$calendar
@@ -85,6 +92,7 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
       stream[[part]] <- stack_rows(stream[[part]], added[1] - 1, chunk[[part]])
     }
   }
+  if (first) stream <- with_spectrum(stream, 0)
   end <- (total %/% stream_step - 1) * stream_step - stream$dropped
   if (end > stream$begin) absorb_rows(stream, end) else stream
 }
@@ -128,6 +136,22 @@ stack_rows <- function(buffer, count, chunk) {
   rbind(buffer[seq_len(count), , drop = FALSE], chunk, deparse.level = 0)
 }
 
+#' Add rows from a stream's buffer to its cross-spectrum, if it keeps one
+#'
+#' @param stream A stream with rows.
+#' @param end Whole number, the last row of the buffer to add.
+#' @return A stream.
+#' @noRd
+with_spectrum <- function(stream, end) {
+  control <- control_of(stream$arguments)
+  if (control$refine && keeps_spectrum(stream)) {
+    settings <- with_refining(stream_settings(stream), control, stream_series(stream), stream_step)
+    spectrum <- core_stream_spectrum(stream, end, settings, check_threads(control$threads))
+    stream$spectrum <- unless_failed(spectrum, list(stream), "rows")
+  }
+  stream
+}
+
 #' Move rows from a stream's buffer into its moments
 #'
 #' @param stream A stream.
@@ -137,12 +161,7 @@ stack_rows <- function(buffer, count, chunk) {
 absorb_rows <- function(stream, end) {
   threads <- check_threads(stream$arguments[["threads"]])
   dropped <- end - stream_context
-  control <- control_of(stream$arguments)
-  if (control$refine && keeps_spectrum(stream)) {
-    settings <- with_refining(stream_settings(stream), control, stream_series(stream), stream_step)
-    spectrum <- core_stream_spectrum(stream, end, settings, threads)
-    stream$spectrum <- unless_failed(spectrum, list(stream), "rows")
-  }
+  stream <- with_spectrum(stream, end)
   absorbed <- unless_failed(core_stream_absorb(stream, end, dropped, threads), list(stream), "rows")
   stream[names(absorbed)] <- absorbed
   kept <- pmin(dropped + seq_len(stream_buffer), stream$filled)

@@ -43,7 +43,8 @@ fogs_test_common <- function(fit, replicates = 199) {
     abort("argument", "`fit` has fewer than two estimated orders, so there is nothing to compare.")
   }
   full <- refit_for_test(fit, list(commensurate = FALSE, range = range(fit$control$range)))
-  null <- refit_for_test(full, list(alpha = common_orders(full)))
+  common <- if (fit$control$refine) list(commensurate = TRUE) else list(alpha = common_orders(full))
+  null <- refit_for_test(full, common)
   simulated_test(
     null, full, replicates, common_deviance, name, "Test of one common order", "the orders differ"
   )

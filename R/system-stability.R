@@ -47,14 +47,15 @@ folti_stability <- function(model) {
   harmless <- found$margin > 0 ||
     (found$frequency < near && all(model$alpha[uncoupled] < constants$stationary_order))
   structure(list(
-    stable = strict || (fit && found$inside == found$slow && harmless), strictly_stable = strict,
-    inside = as.integer(found$inside), slow = as.integer(found$slow), slow_rows = 1 / near,
+    stable = strict || (fit && found$inside == found$slow && harmless),
+    inside = as.integer(found$inside), slow = as.integer(found$slow),
     margin = if (found$inside > 0) -found$margin else found$margin,
     frequency = found$frequency / (2 * pi),
     path = list2DF(list(
       log10_frequency = (found$path[1, ] - log(2 * pi)) / log(10), distance = found$path[2, ],
       winding = found$path[3, ]
-    ))
+    )),
+    strictly_stable = strict, slow_rows = 1 / near
   ), class = "folti_stability")
 }
 

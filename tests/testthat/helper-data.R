@@ -43,3 +43,5 @@ drawn <- function(drawing) {
 panels <- function(drawing) length(drawn(drawing)$C_plot_new)
 
 printed <- function(x) gsub(" +", " ", paste(utils::capture.output(print(x)), collapse = " "))
+
+one_pass <- function(x, ...) fogs_fit(x, ..., refine = FALSE)

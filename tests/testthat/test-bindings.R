@@ -30,10 +30,17 @@ model <- unclass(two_channels(A_lags = diag(0.1, 2), B = matrix(1:2)))
 
 test_that("no damaged model crashes the core", {
   read <- model[c("alpha", "A", "A_lags", "B", "mean", "drift", "input_lag")]
+  noisy <- c(read, list(ar = cbind(c(0.5, 0)), ma = cbind(c(0, 0.3)), sensor_sd = c(1, 0)))
+  expect_gt(min(refused_shares(noisy, list(
+    function(model) core_one_step(model, diag(2), x, u, FALSE, FALSE, 1L),
+    function(model) core_forecast(model, diag(2), x, u, u, FALSE, 1L),
+    function(model) core_smooth(model, diag(2), x, u),
+    function(model) core_state_space(model, 60, 1e-4)
+  ))), 0.4)
   shares <- refused_shares(read, list(
-    function(model) core_one_step(model, x, u, FALSE, 1L),
+    function(model) core_one_step(model, diag(2), x, u, TRUE, FALSE, 1L),
     function(model) core_regressors(model, x, u),
-    function(model) core_forecast(model, x, u, u, 1L),
+    function(model) core_forecast(model, diag(2), x, u, u, TRUE, 1L),
     function(model) core_simulate(model, c(0, 0), x[-1, ], diag(2), u),
     function(model) core_impulse(model, 5L, 1L),
     function(model) core_forecast_variance(model, diag(2), 0, 5L, 1L),
@@ -44,17 +51,18 @@ test_that("no damaged model crashes the core", {
 
 test_that("no damaged stream or settings crash the core", {
   long <- replace(simulated(4200), 100, NA)
-  stream <- update(fogs_stream(lags = 2), long, xreg = rnorm(4200))
-  settings <- core_settings(stream$arguments, 2, NULL, 1, Inf)
+  stream <- update(fogs_stream(lags = 2, refine = FALSE), long, xreg = rnorm(4200))
+  settings <- stream_settings(stream)
+  refining <- with_refining(settings, fogs_control(mask = diag(2) == 1), list(), 60)
   read <- unclass(stream)[c("state", "values", "inputs", "before", "filled", "begin", "dropped")]
   shares <- c(
     refused_shares(read, list(
-      function(stream) core_stream_fit(stream, settings, 1L),
+      function(stream) core_stream_fit(stream, settings, "estimate", 1L),
       function(stream) core_stream_absorb(stream, 1000, 10L, 1L),
       function(stream) core_stream_forecast(model, stream, u, 1L)
     )),
-    refused_shares(settings, list(
-      function(settings) core_fit(list(x, x), list(u, u), settings, 1L),
+    refused_shares(refining, list(
+      function(settings) core_fit(list(x, x), list(u, u), settings, "estimate", 1L),
       function(settings) core_windows(x, u, c(40L, 20L, 30L), settings, 1L)
     ))
   )

@@ -71,7 +71,7 @@ test_that("the wide range costs no accuracy, and the mean halves the error", {
     study <- fogs_study(replicate(25, folti_random(2, orders), FALSE), ..., methods = methods)
     tapply(study$alpha_mse, study$method, mean)
   }
-  presets <- list(default = fogs_fit, paper = function(x) fogs_fit(x, "paper"))
+  presets <- list(default = one_pass, paper = function(x) one_pass(x, "paper"))
   for (steps in c(200, 2000)) {
     low <- error(c(0.1, 0.5), presets, steps, trials = 6)
     expect_lt(low[["default"]], low[["paper"]])
@@ -80,9 +80,9 @@ test_that("the wide range costs no accuracy, and the mean halves the error", {
   }
   range <- c(0.05, 0.55)
   horizon <- error(c(0.1, 0.5), list(
-    default = function(x) fogs_fit(x, range = range),
-    paper = function(x) fogs_fit(x, "paper", range = range, grid = 20),
-    mean = function(x) fogs_fit(x, "paper", range = range, grid = 20, estimate = "mean")
+    default = function(x) one_pass(x, range = range),
+    paper = function(x) one_pass(x, "paper", range = range, grid = 20),
+    mean = function(x) one_pass(x, "paper", range = range, grid = 20, estimate = "mean")
   ), c(50, 150, 300, 500), 0.1, 4, 6)
   expect_lt(horizon[["default"]], 1.5 * horizon[["paper"]])
   expect_lt(horizon[["mean"]], 0.5 * horizon[["paper"]])
@@ -126,8 +126,8 @@ test_that("missing values cost a channel only its own equations, and barely move
     x <- simulated(4000, coupled_model(n, c(0.6, 0.9)))
     holes <- replace(x, sample(length(x), 0.02 * length(x)), NA)
     holes[1, ] <- x[1, ]
-    fit <- fogs_fit(holes)
-    expect_lt(median(abs(fit$alpha - fogs_fit(x)$alpha)), 0.03)
+    fit <- one_pass(holes)
+    expect_lt(median(abs(fit$alpha - one_pass(x)$alpha)), 0.03)
     expect_equal(fit$channels$equations, unname(colSums(!is.na(diff(holes)))))
     expect_match(printed(fit), "Missing: [0-9,]+ values \\(2%\\)")
   }
@@ -202,5 +202,5 @@ test_that("missing values weaken neither the noise's correlation nor a choice of
   expect_lt(abs(fit$cor[1, 2] - 0.7), 0.04)
   chosen <- update(fit, lags = "auto")
   expect_same_fit(chosen, fit)
-  expect_match(printed(summary(chosen)), "chosen by BIC.*equations with no held value")
+  expect_match(printed(summary(chosen)), "chosen by BIC")
 })

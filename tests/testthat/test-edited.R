@@ -1,5 +1,5 @@
 x <- simulated(400, two_channels(cor = matrix(c(1, 0.5, 0.5, 1), 2)))
-fit <- fogs_fit(x, shrink = 5)
+fit <- one_pass(x, shrink = 5)
 edits <- list(
   alpha = c(1.5, 0.7), A = diag(-0.6, 2), sigma = c(3, 1), cor = diag(2), mean = c(4, 0), drift = 1
 )
@@ -15,7 +15,7 @@ test_that("the likelihood of an edited fit is the density of its errors", {
     expect_identical(glance(edited)$AIC, AIC(summary(edited)$logLik))
   }
   expect_identical(as.vector(logLik(replace(fit, "sigma", 0))), -Inf)
-  for (other in list(fogs_fit(replace(x, 30:40, NA), lags = 2), update(fit, forget = 0.99))) {
+  for (other in list(one_pass(replace(x, 30:40, NA), lags = 2), update(fit, forget = 0.99))) {
     nudged <- replace(other, "alpha", list(other$alpha + 1e-9))
     expect_lt(abs(logLik(nudged) - logLik(other)), 0.2)
   }

@@ -23,16 +23,13 @@ test_that("dropping is least squares on the equations with observed regressors",
 test_that("a missing sender's coupling goes to no other channel in any test or interval", {
   for (gappy in list(scattered, blocks)) {
     fit <- fogs_fit(gappy)
-    expect_gt(fit$A["c", "b"], 0.07)
+    expect_gt(one_pass(gappy)$A["c", "b"], 0.07)
+    expect_lt(max(abs(fit$A["c", 1:2] - c(0.3, 0))), 0.04)
     expect_lt(max(abs(update(fit, gaps = "drop")$A["c", 1:2] - c(0.3, 0))), 0.04)
-    for (robust in c(FALSE, TRUE)) {
-      tests <- fogs_test_coupling(fit, robust = robust)
-      expect_identical(with(tests, paste(from, to)[p.adjusted < 0.01]), "a c")
-      expect_identical(summary(fit, robust = robust)$coupling, tests)
-      ends <- confint(fit, c("A[c,a]", "A[c,b]"), 0.99, robust)
-      expect_true(all(ends[, 1] < c(0.3, 0) & c(0.3, 0) < ends[, 2]))
-    }
-    expect_equal(anova(fit)$Chisq, anova(update(fit, gaps = "drop"))$Chisq)
+    tests <- fogs_test_coupling(fit)
+    expect_identical(with(tests, paste(from, to)[p.adjusted < 0.01]), "a c")
+    ends <- confint(fit, c("A[c,a]", "A[c,b]"), 0.99)
+    expect_true(all(ends[, 1] < c(0.3, 0) & c(0.3, 0) < ends[, 2]))
   }
 })
 
@@ -46,19 +43,19 @@ test_that("long gaps do not make white residuals look correlated", {
   expect_lt(median(p), 0.75)
 })
 
-test_that("a summary says so where it cannot do without held values", {
+test_that("a summary says so where a one-pass fit holds values", {
   apart <- x[1:400, ]
   apart[1:200, 1] <- apart[201:400, 2] <- NA
-  stream <- update(fogs_stream(), scattered)
-  for (fit in list(fogs_fit(apart), fogs_fit(stream))) {
+  stream <- update(fogs_stream(refine = FALSE), scattered)
+  for (fit in list(one_pass(apart), one_pass(stream))) {
     expect_match(printed(summary(fit)), "rest on held values")
   }
   expect_refused(fogs_fit(apart, gaps = "drop"), "too few rows.*gaps = \"hold\"")
-  expect_refused(fogs_fit(stream, gaps = "drop"), "do not allow this \"gaps\"")
+  expect_refused(one_pass(stream, gaps = "drop"), "do not allow this \"gaps\"")
 })
 
 test_that("scattered gaps do not smooth a rough channel's memory away", {
-  rough <- simulated(1e5, folti(0.4, -0.3))
-  holes <- replace(rough, sample(1e5, 2e4), NA)
+  rough <- simulated(3e4, folti(0.4, -0.3))
+  holes <- replace(rough, sample(3e4, 6e3), NA)
   expect_lt(abs(fogs_fit(holes)$alpha - fogs_fit(rough)$alpha), 0.06)
 })

@@ -8,10 +8,12 @@ test_that("the coefficients have their closed form", {
 
 test_that("the tail's exponentials match the coefficients up to the horizon", {
   for (alpha in c(-0.5, 0.05, 0.5, 1.3, 1.99)) {
-    modes <- core_memory_modes(alpha, 2e4, 1e-9)
-    tail <- exp(-outer(9:2e4, modes$rates)) %*% modes$weights
-    psi <- ref_coef(alpha, 2e4)
-    expect_lt(sum(abs(c(modes$exact, tail) - psi)) / sum(abs(psi)), 1e-9)
+    for (horizon in c(50, 2e4)) {
+      kernel <- core_short_kernel(alpha, horizon, 1e-9)
+      tail <- exp(outer(3:horizon - 3, log(kernel$ratios))) %*% kernel$weights
+      psi <- ref_coef(alpha, horizon)
+      expect_lt(sum(abs(c(kernel$exact, tail) - psi)) / sum(abs(psi)), 1e-9)
+    }
   }
 })
 

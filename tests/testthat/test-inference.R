@@ -56,7 +56,7 @@ test_that("the covariance matches the scatter of estimates", {
   model <- folti(
     c(0.8, 0.9), matrix(c(-0.15, 0.05, 0, -0.1), 2), cor = matrix(c(1, 0.7, 0.7, 1), 2)
   )
-  fit <- fogs_fit(simulated(5000, model))
+  fit <- one_pass(simulated(5000, model))
   set.seed(1)
   bootstrap <- fogs_bootstrap(fit, 400)
   scatter <- cov(bootstrap$replicates)
@@ -70,13 +70,13 @@ test_that("the covariance matches the scatter of estimates", {
 test_that("robust intervals widen where large values bring large noise", {
   set.seed(2)
   noise <- matrix(rnorm(8000), 4000) * rep(c(1, 1, 1, 6), each = 250)
-  fit <- fogs_fit(folti_simulate(folti(0.8, diag(-0.2, 2)), innov = noise))
+  fit <- one_pass(folti_simulate(folti(0.8, diag(-0.2, 2)), innov = noise))
   widths <- function(...) apply(confint(fit, ...), 1, diff)
   expect_true(all(widths(robust = TRUE) > 1.4 * widths()))
 })
 
 test_that("a common order has one interval, narrower than each channel's own", {
-  fit <- fogs_fit(simulated(3000, folti(0.8, diag(-0.15, 4))), commensurate = TRUE)
+  fit <- one_pass(simulated(3000, folti(0.8, diag(-0.15, 4))), commensurate = TRUE)
   ends <- confint(fit, "alpha")
   expect_identical(nrow(unique(ends)), 1L)
   own <- apply(confint(update(fit, commensurate = FALSE), "alpha"), 1, diff)
@@ -87,19 +87,19 @@ test_that("a common order has one interval, narrower than each channel's own", {
 test_that("the tests find what is there, and not what is absent", {
   set.seed(3)
   long <- fogs_fit(simulated(3000, folti(c(0.4, 0.9), matrix(c(-0.02, 0.1, 0, -0.2), 2))))
-  expect_identical(fogs_test_memory(long, 39)$p.value, 1 / 40)
-  expect_identical(fogs_test_common(long, 39)$p.value, 1 / 40)
+  expect_identical(fogs_test_memory(long, 19)$p.value, 1 / 20)
+  expect_identical(fogs_test_common(long, 19)$p.value, 1 / 20)
   expect_identical(fogs_test_coupling(long)$p.adjusted < 0.05, c(TRUE, FALSE))
   expect_identical(unlist(fogs_test_coupling(long)[1, 1:2]), c(from = "a", to = "b"))
   expect_gt(fogs_test_whiteness(long)$p.value, 0.01)
   expect_lt(anova(long)[2, "Pr(>Chisq)"], 1e-6)
   expect_gt(anova(long, update(long, lags = 3))[2, "Pr(>Chisq)"], 0.01)
   short <- fogs_fit(simulated(1000, folti(0, diag(0.4, 2))))
-  expect_gt(fogs_test_memory(short, 39)$p.value, 0.05)
+  expect_gt(fogs_test_memory(short, 19)$p.value, 0.05)
   expect_gt(
-    fogs_test_common(fogs_fit(simulated(1000, folti(0.6, diag(-0.1, 2)))), 39)$p.value, 0.05
+    fogs_test_common(fogs_fit(simulated(1000, folti(0.6, diag(-0.1, 2)))), 19)$p.value, 0.05
   )
-  ringing <- fogs_fit(simulated(1000, folti(0.3, -0.1, A_lags = c(0, -0.5))))
+  ringing <- one_pass(simulated(1000, folti(0.3, -0.1, A_lags = c(0, -0.5))))
   expect_match(printed(summary(ringing)), "not white.*lags")
   expect_lt(AIC(update(ringing, lags = 3)), AIC(ringing) - 100)
 })

@@ -5,15 +5,15 @@ truth <- two_channels(cor = matrix(c(1, 0.5, 0.5, 1), 2))
 clean <- simulate(truth, 30, seed = 1, steps = 300)
 offsets <- with_seed(2, scale(matrix(rnorm(60), 30), scale = FALSE))[, ]
 trials <- shifted(clean, 50 * offsets)
-fit <- fogs_fit(trials)
+fit <- one_pass(trials)
 
 test_that("trials with their own offsets give the fit of trials without", {
-  shared <- fogs_fit(clean)
+  shared <- one_pass(clean)
   expect_null(shared$offsets)
-  expect_same_fit(shared, fogs_fit(clean, offsets = FALSE), 1e-12)
+  expect_same_fit(shared, one_pass(clean, offsets = FALSE), 1e-12)
   expect_gt(max(abs(update(fit, offsets = FALSE)$alpha - shared$alpha)), 0.2)
   for (size in c(1, 50, 1e6)) {
-    own <- fogs_fit(shifted(clean, size * offsets))
+    own <- one_pass(shifted(clean, size * offsets))
     expect_lt(max(abs(c(own$alpha - shared$alpha, own$A - shared$A))), 0.03)
     expect_near(own$sigma, shared$sigma, 0.002)
     expect_lt(max(abs(own$offsets - size * offsets)), 0.7)
@@ -24,14 +24,14 @@ test_that("trials with their own offsets give the fit of trials without", {
 test_that("many short trials bias no order, as centring them does", {
   short <- simulate(truth, 300, seed = 3, steps = 50)
   centred <- lapply(short, scale, scale = FALSE)
-  expect_gt(fogs_fit(centred, offsets = FALSE)$alpha[2] - 0.7, 0.1)
-  own <- fogs_fit(centred, offsets = TRUE)
+  expect_gt(one_pass(centred, offsets = FALSE)$alpha[2] - 0.7, 0.1)
+  own <- one_pass(centred, offsets = TRUE)
   expect_lt(abs(own$alpha[2] - 0.7), 0.04)
   expect_gt(fogs_test_whiteness(own)$p.value, 0.01)
 })
 
 test_that("offsets depend on no unit, nor on the sequence of channels or trials", {
-  other <- fogs_fit(lapply(rev(trials), function(x) x[, 2:1] %*% diag(c(1e-9, 1e9))))
+  other <- one_pass(lapply(rev(trials), function(x) x[, 2:1] %*% diag(c(1e-9, 1e9))))
   expect_near(other$alpha[2:1], fit$alpha, 1e-4)
   expect_near(other$offsets[30:1, 2:1] %*% diag(c(1e-9, 1e9)), fit$offsets, 1e-6)
 })
@@ -42,7 +42,7 @@ test_that("every method measures a trial from its own mean", {
   expect_near(predict(fit, 3)$pred, predict(last, 3, trials[[30]])$pred, 1e-9)
   expect_near(residuals(fit, trials[[4]] + 1000), residuals(fit)[[4]], 1e-5)
   expect_near(predict(fit, 3, trials[[30]] + 1000)$pred - 1000, predict(fit, 3)$pred, 1e-5)
-  shared <- fogs_fit(clean)
+  shared <- one_pass(clean)
   expect_near(folti_autocovariance(fit, 2)$data, folti_autocovariance(shared, 2)$data, 0.05)
   expect_near(confint(fit, robust = TRUE), confint(shared, robust = TRUE), 0.05)
   expect_gt(summary(fit)$whiteness$p.value, 0.01)
@@ -59,10 +59,10 @@ test_that("offsets go with inputs, lags, gaps, and constant or dependent channel
   steps <- lapply(rnorm(30), function(size) size * (0:300 > 20))
   runs <- lapply(steps, function(u) replace(folti_simulate(plant, xreg = u), sample(602, 12), NA))
   for (type in c("all", "own")) {
-    learn <- function(x) coef(fogs_fit(x, xreg = steps, lags = 2, lag_type = type))
+    learn <- function(x) coef(one_pass(x, xreg = steps, lags = 2, lag_type = type))
     expect_near(learn(shifted(runs, 5 * offsets)), learn(runs), 0.04)
   }
-  padded <- fogs_fit(Map(function(x, k) cbind(x, k, rowSums(x)), trials, 1:30 / 7))
+  padded <- one_pass(Map(function(x, k) cbind(x, k, rowSums(x)), trials, 1:30 / 7))
   expect_identical(padded$channels$constant, c(FALSE, FALSE, TRUE, FALSE))
   expect_identical(padded$channels$dependent, c(TRUE, TRUE, FALSE, TRUE))
   expect_near(padded$alpha[2], fit$alpha[2], 0.02)
@@ -74,7 +74,7 @@ test_that("a trial may be very short, or lack a channel", {
   uneven <- lapply(trials, `+`, 1e6)
   uneven[[1]] <- uneven[[1]][1:2, ]
   uneven[[2]][, 1] <- NA
-  own <- fogs_fit(uneven)
+  own <- one_pass(uneven)
   expect_near(own$alpha, fit$alpha, 0.1)
   expect_near(own$mean, fit$mean + 1e6, 1e-5)
 })

@@ -27,7 +27,7 @@ test_that("forecasts continue without noise, with the impulse response's varianc
 })
 
 test_that("a fit forecasts from its own data, also past a missing last value", {
-  fit <- fogs_fit(x, xreg = cbind(u = u[1:330]))
+  fit <- one_pass(x, xreg = cbind(u = u[1:330]))
   own <- predict(fit, 10, newxreg = data.frame(other = 0, u = u[331:340]))
   expect_equal(own$pred, predict(fit, 10, x, u)$pred)
   expect_identical(colnames(own$pred), c("a", "b"))
@@ -43,7 +43,7 @@ test_that("a fit forecasts from its own data, also past a missing last value", {
 })
 
 test_that("a fitted random walk's forecasts allow for the error in its drift", {
-  fit <- fogs_fit(cumsum(x[, 1] - mean(x[, 1])), alpha = 1)
+  fit <- one_pass(cumsum(x[, 1] - mean(x[, 1])), alpha = 1)
   fit$A[] <- 0
   others <- fit$channels$parameters - 1
   expected <- fit$sigma * sqrt((1:50 + (1:50)^2 / 329) * (1 + others / 329))

@@ -61,7 +61,7 @@ test_that("the shrinkage goes by equations, not rows", {
     # One gap of any length costs the same equations, wherever it lies among them.
     for (before in c(30, 130)) {
       fits <- lapply(c(300, if (before == 30) 8000 else 1500), function(missing) {
-        fogs_fit(rbind(x[1:before, ], matrix(NA, missing, 8), x[-(1:before), ]), alpha = 1)
+        one_pass(rbind(x[1:before, ], matrix(NA, missing, 8), x[-(1:before), ]), alpha = 1)
       })
       expect_gt(fits[[1]]$shrink, 0)
       expect_identical(fits[[2]]$shrink, fits[[1]]$shrink)
@@ -69,7 +69,7 @@ test_that("the shrinkage goes by equations, not rows", {
   }
   # Two thirds of these rows come before the first equation of their trial.
   trials <- lapply(1:300, function(k) matrix(rnorm(6), 3))
-  expect_gt(fogs_fit(trials, offsets = FALSE)$shrink, 0)
+  expect_gt(one_pass(trials, offsets = FALSE)$shrink, 0)
 })
 
 test_that("the chosen lags have the least BIC, given the noise's correlation", {

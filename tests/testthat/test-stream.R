@@ -14,7 +14,7 @@ test_that("chunks of any size give the batch fit and its forecasts", {
     list(), list(preset = "paper"), list(lags = 3, lag_type = "own"), list(forget = 0.999),
     list(commensurate = TRUE), list(gaps = "drop", lags = 2)
   )
-  for (setting in settings) {
+  for (setting in lapply(settings, c, refine = FALSE)) {
     for (rows in c(300, 9000)) {
       batch <- do.call(fogs_fit, c(list(x[1:rows, ], xreg = u[1:rows, , drop = FALSE]), setting))
       for (sizes in list(rows, c(1, 700, 33, 5000))) {
@@ -33,11 +33,11 @@ test_that("single rows, as bare vectors, work across a flush", {
   x <- simulated(4200, coupled_model(12))
   stream <- update(fogs_stream(channels = colnames(x)), x[1:4080, ])
   for (row in 4081:4200) stream <- update(stream, x[row, 12:1])
-  expect_gt(fogs_fit(x)$shrink, 0)
-  expect_same_fit(fogs_fit(stream), fogs_fit(x), 1e-4)
+  expect_gt(one_pass(x)$shrink, 0)
+  expect_same_fit(one_pass(stream), one_pass(x), 1e-4)
   single <- update(fogs_stream(channels = 1), c(NA, x[, 1]))
-  expect_same_fit(fogs_fit(single), fogs_fit(x[, 1]), 1e-4)
-  expect_identical(predict(fogs_fit(single))$time, 4202)
+  expect_same_fit(one_pass(single), one_pass(x[, 1]), 1e-4)
+  expect_identical(predict(one_pass(single))$time, 4202)
 })
 
 test_that("the state does not grow, survives saving, and is untouched by a bad chunk", {
@@ -83,7 +83,9 @@ test_that("a stream's fit may change only what its moments allow", {
   expect_match(printed(summary(changed)), "of a stream")
   expect_refused(fogs_fit(stream, lags = 2), "do not allow this \"lags\"")
   expect_refused(fogs_fit(stream, "paper"), "do not allow this \"include_mean\"")
-  expect_refused(fogs_fit(stream, range = c(-0.4, 1)), "do not allow this \"range\"")
+  plain <- update(fogs_stream(refine = FALSE), x)
+  expect_refused(fogs_fit(plain, range = c(-0.4, 1)), "do not allow this \"range\"")
+  expect_refused(fogs_fit(plain, refine = TRUE), "do not allow this \"refine\"")
   expect_refused(fogs_fit(stream, xreg = 1), "takes its `xreg` in update")
   expect_refused(fogs_fit(fogs_stream()), "no rows")
   expect_refused(update(fogs_stream(), 1:3), "one row or one channel")

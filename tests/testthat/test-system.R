@@ -16,7 +16,7 @@ test_that("responses mix, delay and sum the impulse response", {
 })
 
 test_that("a fit's bands have the spread of the estimates", {
-  fit <- fogs_fit(simulated(3000, model), lags = 2, shrink = 0)
+  fit <- one_pass(simulated(3000, model), lags = 2, shrink = 0)
   set.seed(1)
   bands <- folti_response(fit, 6, draws = 1000)
   spread <- confint(fogs_bootstrap(fit, 400, function(fit) as.vector(folti_impulse(fit, 6))))
@@ -94,7 +94,7 @@ test_that("the Gramian and the theorems' terms follow their definitions", {
 test_that("the sample size gives intervals of the wanted width", {
   expect_equal(folti_sample_size(folti(0, 0))$information[[1]], pi^2 / 6 - 1, tolerance = 1e-7)
   plan <- folti_sample_size(model, 0.02)
-  fit <- fogs_fit(
+  fit <- one_pass(
     simulated(max(plan$steps), model), lags = 2, range = cbind(model$alpha - 0.1, model$alpha + 0.1)
   )
   widths <- apply(confint(fit, "alpha"), 1, diff) / 2
@@ -121,8 +121,9 @@ test_that("the state-space form follows the model within its error", {
     expect_lt(max(form$error), 1e-7)
   }
   coarse <- folti_state_space(folti(0.3, -0.2), 5e4, 1e-4)
-  modes <- core_memory_modes(0.3, 5e4, 1e-4)
-  exact <- sum(abs(exp(-outer(9:5e4, modes$rates)) %*% modes$weights - ref_coef(0.3, 5e4)[-(1:9)]))
+  kernel <- core_short_kernel(0.3, 5e4, 1e-4)
+  tail <- exp(outer(3:5e4 - 3, log(kernel$ratios))) %*% kernel$weights
+  exact <- sum(abs(tail - ref_coef(0.3, 5e4)[-(1:3)]))
   expect_true(coarse$error >= exact && coarse$error < 1.1 * exact)
   expect_match(printed(coarse), "up to 50,000 steps")
   expect_identical(panels(plot(coarse)), 1L)

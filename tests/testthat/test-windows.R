@@ -49,7 +49,7 @@ test_that("recordings stack in order, matched by name, and make a table of featu
   expect_identical(table$A_a_c, windows$A["a", "c", ])
   expect_identical(as.data.frame(windows, features = "diagonal")$diagonal_b, windows$A[2, 2, ])
   expect_match(
-    printed(fogs_windows(x, 200, range = c(1.8, 2))), "100% of the orders lie on a bound"
+    printed(fogs_windows(x, 200, range = c(1.8, 2), refine = FALSE)), "100% of the orders lie on a bound"
   )
   expect_identical(panels(plot(windows)), 2L)
   single <- fogs_windows(ts(x, frequency = 100), 200, channels = 2)
@@ -103,7 +103,7 @@ test_that("only estimated orders are said to lie on a bound, each of its own ran
   expect_no_match(printed(fogs_windows(x, 200, alpha = 0)), "bound")
   expect_no_match(printed(fogs_windows(cbind(x[, 1], 1, 2, 3), 700, range = c(0, 0.99))), "bound")
   ranges <- rbind(c(1.7, 2), c(1.8, 2), c(1.9, 2))
-  expect_match(printed(fogs_windows(x, 200, range = ranges)), "100% of the orders")
+  expect_match(printed(fogs_windows(x, 200, range = ranges, refine = FALSE)), "100% of the orders")
   expect_match(printed(fogs_windows(x, 200, range = ranges, alpha = c(1, 1, NA))), "100% of the")
 })
 

@@ -140,7 +140,7 @@ struct Charges {
 constexpr Charges kChoiceCharges{2, 7, 8, 5, 3, 9};
 // Intervals and tests count every plausible model, so their charges are low: a term that is too
 // weak to choose can still move the order by several standard errors.
-constexpr Charges kIntervalCharges{1, 0.5, 1.5, 0, 4, 4};
+constexpr Charges kIntervalCharges{0.5, 2.5, 4, 3, 4, 4};
 // An order one lower with a strong first lag, or one higher with an MA term near -1, is nearly the
 // same model. Such a mirror image is charged for from these coefficients on. A real root of the AR
 // or MA polynomial nearer to 1 than the last two would be a whole order, and is not allowed.

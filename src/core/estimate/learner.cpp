@@ -16,6 +16,12 @@ using Kind = Parameter::Kind;
 // About the multiplications of one channel's search.
 constexpr double kSearchWork = 3e6;
 
+// What noise terms gain in a channel by chance, on average, beyond their charges.
+constexpr double kChanceGain = 0.15;
+// The most steps of the joint search, and of one from another minimum.
+constexpr int kJointSteps = 300;
+constexpr int kRivalSteps = 40;
+
 // Drops the last columns, as far as they are zero.
 void trim(Matrix& coefficients) {
   Index width = coefficients.cols();
@@ -25,8 +31,8 @@ void trim(Matrix& coefficients) {
 
 // With many parameters the curvature costs as much as tens of steps. The search then ends when
 // each parameter is within about a twentieth of its standard error.
-Effort joint_effort(Index channels) {
-  return {channels > 6 ? 2e-3 * static_cast<double>(channels * channels) : 1e-4, 300,
+Effort joint_effort(Index channels, int steps) {
+  return {channels > 6 ? 2e-3 * static_cast<double>(channels * channels) : 1e-4, steps,
           channels > 6 ? 30 : 1};
 }
 
@@ -42,6 +48,8 @@ Learner::Learner(const Settings& settings, const Solution& first, const Band& ba
     : settings_(settings),
       wanted_(*settings.refining),
       constant_(first.dependence.constant),
+      dependent_(std::count(first.dependence.dependent.begin(), first.dependence.dependent.end(),
+                            true) > 0),
       shrink_(first.shrink),
       band_(band),
       correlation_(std::move(correlation)),
@@ -97,7 +105,8 @@ void Learner::choose_again(const Model& start) {
   }
   const Matrix between = direction.between_channels();
   std::vector<ComplexMatrix> coupling;
-  if (!between.isZero(0)) coupling = spectra_->coupled(direction, workers_);
+  const bool driven = !between.isZero(0) && !spectra_->is_apart();
+  if (driven) coupling = spectra_->coupled(direction, workers_);
 
   alone_ = {direction, correlation_};
   alone_.model.ar = Matrix::Zero(n, std::max(kMostAr, wanted_.ar));
@@ -108,7 +117,7 @@ void Learner::choose_again(const Model& start) {
   untied_.clear();
   workers_.for_each(n, kSearchWork * static_cast<double>(n), [&](Index i) {
     if (constant_[i]) return;
-    const bool coupled = !between.row(i).isZero(0);
+    const bool coupled = driven && !between.row(i).isZero(0);
     ChannelSpectrum spectrum =
         spectra_->channel(i, coupled ? &coupling : nullptr, inputs, levels_[i]);
     spectrum.count /= worth_.inflation[i];
@@ -137,7 +146,7 @@ void Learner::take_channel(Index channel, const Matrix& between) {
   const Index n = model.channels();
   const Index coupled = search.request().drivers.size() - model.gain.cols();
   model.alpha[channel] = found[0];
-  model.coupling.row(channel) = (coupled > 0 ? found[in.drivers] : 0) * between.row(channel);
+  model.coupling.row(channel) = (coupled > 0 ? found[in.drivers] : 1) * between.row(channel);
   for (Index k = 0; k < model.lags(); ++k)
     model.coupling(channel, k * n + channel) = found[in.own + k];
   model.gain.row(channel) = found.segment(in.drivers + coupled, model.gain.cols());
@@ -209,7 +218,7 @@ bool Learner::can_join() const {
 
 bool Learner::is_correlated() const {
   const Index n = correlation_.rows();
-  if (n == 1 || !can_join()) return false;
+  if (n == 1 || dependent_ || !can_join()) return false;
   const Matrix loaded = correlation_ + kLeastEigenvalue * Matrix::Identity(n, n);
   const Vector precisions = loaded.ldlt().solve(Matrix::Identity(n, n)).diagonal();
   const double explained = 1 + kLeastEigenvalue - precisions.cwiseInverse().mean();
@@ -221,7 +230,8 @@ bool Learner::finds_more() const {
   const bool asked = wanted_.mask.size() > 0 || wanted_.sensor_noise == Choice::kYes ||
                      wanted_.ar > 0 || wanted_.ma > 0 || !band_.is_whole();
   // Among many channels, some gain by chance.
-  double gain = -2 * std::log(static_cast<double>(searches_.size()));
+  const auto n = static_cast<double>(searches_.size());
+  double gain = -2 * std::log(n) - kChanceGain * (n - 1);
   for (const auto& search : searches_) {
     if (!search) continue;
     const Candidate& best = search->best();
@@ -332,7 +342,9 @@ std::vector<std::pair<Index, const Candidate*>> Learner::rivals() const {
     const Candidate& best = searches_[i]->best();
     for (const Candidate& other : searches_[i]->candidates()) {
       const double excess = other.optimum.at.deviance - best.optimum.at.deviance;
-      if (other.terms == best.terms && other.order() >= 0 && excess < kRivalDeviance &&
+      // Order 0 with a first lag near 1 is the best order's own model, if that is near 1.
+      const bool mirror = other.optimum.parameters[searches_[i]->layout.own] > kLargestMaRoot;
+      if (other.terms == best.terms && other.order() >= 0 && excess < kRivalDeviance && !mirror &&
           &other != &best) {
         found.emplace_back(i, &other);
       }
@@ -352,21 +364,21 @@ bool Learner::complete() {
     CrossSpectrum spectrum = joint_spectrum(units);
     NoisyModel found = in_joint_units(units);
     double least = kInfinity, misfit = kInfinity;
-    const auto descend = [&](NoisyModel start) {
+    const auto descend = [&](NoisyModel start, int steps) {
       std::vector<Parameter> parameters = joint_parameters(start.model, shrink_);
       JointLikelihood joint(spectrum, std::move(start), std::move(parameters), workers_);
-      const double deviance = joint.minimise(joint_effort(n));
+      const double deviance = joint.minimise(joint_effort(n, steps));
       if (!(deviance < least)) return;
       least = deviance;
       found = joint.estimate();
       misfit = joint.misfit();
     };
-    descend(found);
+    descend(found, kJointSteps);
     if (orders_held_ && misfit * mean_dispersion() < kBandMisfit) {
       orders_held_ = false;
       spectrum = joint_spectrum(units);
       least = kInfinity;
-      descend(found);
+      descend(found, kJointSteps);
     }
     if (least == kInfinity) return false;
     // Correlated noise can decide between two minima that a channel alone cannot.
@@ -375,7 +387,7 @@ bool Learner::complete() {
       NoisyModel start = found;
       start.model.alpha[i] = rival->order();
       start.model.coupling(i, i) = rival->optimum.parameters[searches_[i]->layout.own];
-      descend(start);
+      descend(start, kRivalSteps);
     }
     const NoisyModel system{
         found.model.in_units(units.head(n).cwiseInverse(),
@@ -417,7 +429,7 @@ Evidence Learner::evidence(bool coefficients) const {
   const double shrink = std::isnan(settings_.shrink) || shrink_ < kInfinity ? 0 : kInfinity;
   const std::vector<Parameter> parameters = joint_parameters(in_joint_units(units).model, shrink);
   JointLikelihood joint(spectrum, in_joint_units(units), parameters, workers_);
-  if (n > 1 && shrink != shrink_) joint.minimise(joint_effort(n));
+  if (n > 1 && shrink != shrink_) joint.minimise(joint_effort(n, kJointSteps));
   Matrix curvature = joint.evaluate(true).curvature;
   if (curvature.size() == 0) return result;
   curvature.diagonal().array() += 1e-9 * curvature.diagonal().array() + 1e-6;

@@ -63,6 +63,7 @@ class Learner {
   const Settings& settings_;
   const Refining& wanted_;
   std::vector<bool> constant_;
+  bool dependent_;  // is any channel a combination of others?
   double shrink_;
   Band band_;
   Matrix correlation_;

@@ -69,6 +69,10 @@ double row_deviance(const Vector& variances, Matrix correlation) {
          correlation.ldlt().vectorD().array().log().sum();
 }
 
+// What a trend must gain in one of n channels. A false one is extrapolated, so the level of this
+// test falls as 1 / n.
+double trend_charge(Index n) { return kTrendCharge + 4 * std::log(static_cast<double>(n)); }
+
 // The rest of a Refined, but for its errors' variance.
 Refined describe(const Learner& learner, const Solution& first, bool scaled) {
   const Index n = first.model.channels();
@@ -117,6 +121,9 @@ class Refiner {
   void learn(Whitened whitened, const Model& start);
   void learn_from_first();
   void try_without_trend();
+  bool take_out_if_better(const Levels& lines);
+  void take_least_squares(Model& model, bool joint) const;
+  Record in_own_units() const;
   bool take_out_levels();
   void take_out(const Levels& change);
   bool iterate_filter();
@@ -125,6 +132,10 @@ class Refiner {
   void report_levels();
   void report(bool sound, Wanted wanted);
   Matrix offsets() const;
+  std::unique_ptr<Learner> new_learner() const {
+    return std::make_unique<Learner>(settings_, result_.first, screening_.band,
+                                     result_.first_correlation, workers_);
+  }
   Model first_model() const { return result_.first.model.in_units(units_, input_units_); }
   Index first_equation() const {
     return std::max<Index>(result_.first.design().first_equation,
@@ -141,6 +152,8 @@ class Refiner {
   Worth worth_;
   std::vector<LevelSignals> signals_;
   Matrix first_errors_;
+  bool first_is_best_ = false;
+  bool least_squares_ = false;  // are all coefficients those of least squares at the orders?
   std::unique_ptr<Learner> learner_;
 };
 
@@ -169,10 +182,15 @@ Refiner::Refiner(const std::vector<Trial>& trials, const Settings& settings, Ref
   }
 }
 
-void Refiner::refit_first() {
+Record Refiner::in_own_units() const {
   Record own = record_;
   own.values *= units_.asDiagonal();
   own.inputs *= input_units_.asDiagonal();
+  return own;
+}
+
+void Refiner::refit_first() {
+  const Record own = in_own_units();
   std::vector<Recording> trials = own.recordings();
   result_.first = fit_trials(trials, settings_, workers_);
   result_.first_correlation = correlation_in(result_.first, trials, workers_);
@@ -196,14 +214,16 @@ void Refiner::learn(Whitened whitened, const Model& start) {
     const double deviation = or_zero(whitened.series.col(i)).norm() / std::sqrt(record_.rows());
     signals_[i] = {true, row - skipped, shock > (kSpikeDeviations - 2) * deviation};
   }
+  if (record_.trials.size() == 1 || record_.channels() == 1 || input_units_.size() > 0 ||
+      !screening_.band.is_whole())
+    whitened.own = {};
   learner_->choose(std::make_shared<const Spectra>(std::move(transform), whitened.response,
-                                                   screening_.band, workers_),
+                                                   whitened.own, screening_.band, workers_),
                    worth_, start, signals_, levels_.shift);
 }
 
 void Refiner::learn_from_first() {
-  learner_ = std::make_unique<Learner>(settings_, result_.first, screening_.band,
-                                       result_.first_correlation, workers_);
+  learner_ = new_learner();
   Model start = first_model();
   if (settings_.refining->band == Choice::kAuto && !screening_.band.is_whole()) {
     // The one-pass fit describes the filter here, so the channels' autoregressions whiten better.
@@ -251,7 +271,14 @@ bool Refiner::take_out_levels() {
   Vector gains(n);
   for (Index i = 0; i < n; ++i)
     gains[i] = fits[i].precision * std::pow(levels_.trend[i] + fits[i].trend, 2);
-  const bool trending = gains.maxCoeff() > kTrendCharge + charge;
+  bool trending = gains.maxCoeff() > trend_charge(n);
+  if (trending && !had_trend && choice == Choice::kAuto && learner_->system().model.is_coupled()) {
+    // Each channel's gain leaves out the others, which may drive it along their common drift.
+    Levels lines(n);
+    for (Index i = 0; i < n; ++i) lines.trend[i] = gains[i] > kTrendCharge / 3 ? fits[i].trend : 0;
+    if (take_out_if_better(lines)) return true;
+    trending = false;
+  }
   Levels change(n);
   bool changed = false;
   for (Index i = 0; i < n; ++i) {
@@ -286,18 +313,24 @@ void Refiner::try_without_trend() {
     const StraightLine line = straight_line(record_, i);
     if (line.share > kPlainTrendShare) lines.trend[i] = line.slope;
   }
-  if (lines.trend.isZero(0)) return;
+  if (!lines.trend.isZero(0)) take_out_if_better(lines);
+}
+
+bool Refiner::take_out_if_better(const Levels& lines) {
+  const Levels levels = levels_;
   const Estimate before = result_.first;
   const Matrix correlation = result_.first_correlation;
   const Matrix values = record_.values;
   take_out(lines);
   refit_first();
   const Eigen::ArrayXd ratios = before.sigma.array() / result_.first.sigma.array();
-  if ((2 * before.accumulator.moments.count.array() * ratios.log() > kTrendCharge).any()) return;
+  const Eigen::ArrayXd gains = 2 * before.accumulator.moments.count.array() * ratios.log();
+  if ((gains > trend_charge(gains.size())).any()) return true;
   result_.first = before;
   result_.first_correlation = correlation;
   record_.values = values;
-  levels_.trend.setZero();
+  levels_ = levels;
+  return false;
 }
 
 // Sets the mean and drift, and returns the equation's errors.
@@ -308,9 +341,22 @@ Matrix Refiner::finish(Model& model) {
   return equation_errors(model, record_, {}, first_equation(), workers_);
 }
 
+// The filter gives each model's exact deviance. A step that raises it has been misled by the
+// spectra, and is taken back.
 bool Refiner::iterate_filter() {
-  for (int round = 0; round < kMostFilterRounds; ++round) {
+  const double slack = kWorseDeviance * static_cast<double>(record_.channels());
+  double least = kInfinity;
+  std::unique_ptr<Learner> previous;
+  for (int round = 0; round <= kMostFilterRounds; ++round) {
     NoisyModel system = learner_->system();
+    const bool from_first = round == 0 && result_.first.offsets.size() > 0;
+    if (from_first) {
+      // Offsets take the low frequencies out of the first spectra. The one-pass fit allows for
+      // that.
+      const Vector sigma = result_.first.sigma.cwiseQuotient(units_);
+      system = {first_model(), sigma.asDiagonal() * result_.first_correlation * sigma.asDiagonal()};
+      system.model.sensor_sd.setZero(sigma.size());
+    }
     const Model start = system.model;
     if (start.channels() > kMostWhitenedTogether) system.model.coupling -= start.between_channels();
     finish(system.model);
@@ -318,7 +364,20 @@ bool Refiner::iterate_filter() {
       if (learner_->search(i) == nullptr)
         system.covariance.row(i) *= 0, system.covariance.col(i) *= 0;
     }
-    learn(whiten_by_filter(system, record_, offsets(), workers_), start);
+    Whitened whitened = whiten_by_filter(system, record_, offsets(), workers_);
+    double score = whitened.deviance;
+    for (const Terms& terms : learner_->terms()) {
+      score += from_first ? 0 : kIntervalCharges.arma * static_cast<double>(terms.noise_terms());
+    }
+    if (!(score < least + slack)) {
+      first_is_best_ = round == 1 && result_.first.offsets.size() > 0;
+      if (previous && !first_is_best_) learner_ = std::move(previous);
+      return round > 0;
+    }
+    least = std::min(least, score);
+    if (round == kMostFilterRounds) break;
+    previous = std::exchange(learner_, new_learner());
+    learn(std::move(whitened), start);
     if (learner_->failed() || !learner_->complete()) return false;
     const Model& now = learner_->system().model;
     const double change = std::max((now.alpha - start.alpha).cwiseAbs().maxCoeff(),
@@ -326,6 +385,31 @@ bool Refiner::iterate_filter() {
     if (change < kFilterTolerance) break;
   }
   return true;
+}
+
+// A channel that needs no further term takes its coefficients from least squares, which is exact in
+// short records and near unit roots, where the spectra are not. Given the orders, that is also the
+// joint estimate, since all equations have the same regressors.
+void Refiner::take_least_squares(Model& model, bool joint) const {
+  Settings known = settings_;
+  for (Index i = 0; i < model.channels(); ++i)
+    known.intervals[i] = {model.alpha[i], model.alpha[i], 0};
+  known.choose_lags = false;
+  known.design = result_.first.design();
+  known.design.lags = model.lags();
+  const Record own = in_own_units();
+  std::vector<Recording> trials = own.recordings();
+  const bool moved = joint || settings_.commensurate;
+  const Model found = moved
+                          ? fit_trials(trials, known, workers_).model.in_units(units_, input_units_)
+                          : first_model();
+  for (Index i = 0; i < model.channels(); ++i) {
+    const TermSearch* search = learner_->search(i);
+    if (search == nullptr || search->best().terms.noise_terms() > 0 || model.alpha[i] < 0) continue;
+    model.alpha[i] = found.alpha[i];
+    model.coupling.row(i) = found.coupling.row(i);
+    model.gain.row(i) = found.gain.row(i);
+  }
 }
 
 // Completes the model from its errors in time. It is dropped if it predicts worse than the one-pass
@@ -336,9 +420,16 @@ void Refiner::conclude() {
   NoisyModel& system = refined.system;
   Model& model = system.model;
   const Index n = model.channels();
-  Matrix errors = finish(model);
   const bool in_band = !screening_.band.is_whole();
   const bool gappy = record_.missing_share() > kNegligibleGaps;
+  // Does the one-pass fit describe the same rows, with the same weights and free coefficients?
+  const bool comparable = first_errors_.size() > 0 && !in_band && !gappy && !worth_.scaled &&
+                          !is_asked(*settings_.refining) && result_.first.offsets.size() == 0;
+  if (comparable && !(refined.joint && model.has_sensor_noise())) {
+    take_least_squares(model, refined.joint);
+    least_squares_ = !model.has_sensor_noise() && !model.is_coloured();
+  }
+  Matrix errors = finish(model);
   if (in_band) {
     // The band says nothing of the other frequencies. An autoregression of the errors describes
     // them, and leaves the orders and couplings as they are.
@@ -373,10 +464,7 @@ void Refiner::conclude() {
   const Matrix correlation = correlation_of(errors, roots, refined.error_variance);
   if (!correlation.allFinite() || !refined.error_variance.allFinite()) return;
 
-  const bool checked = first_errors_.size() > 0 && !in_band && !is_asked(*settings_.refining) &&
-                       result_.first.offsets.size() == 0 && !worth_.scaled && !gappy &&
-                       n <= kMostWhitenedTogether && model.alpha.minCoeff() >= 0;
-  if (checked) {
+  if (comparable && n <= kMostWhitenedTogether && model.alpha.minCoeff() > -kRivalDistance) {
     Vector variances;
     const Matrix first = correlation_of(first_errors_, roots, variances);
     const double loss =
@@ -450,7 +538,7 @@ void Refiner::run(Wanted wanted) {
         sound = false;
       }
     }
-    if (sound && (biased || learner_->finds_more())) conclude();
+    if (sound && !first_is_best_ && (biased || learner_->finds_more())) conclude();
   }
   report(sound, wanted);
 }
@@ -462,14 +550,13 @@ void Refiner::run(const StreamSpectrum& spectrum, Wanted wanted) {
   screening_ = screen(record_, refining, workers_);
   if (refining.band == Choice::kAuto) screening_.band = spectrum.band();
   report_levels();
-  learner_ = std::make_unique<Learner>(settings_, result_.first, screening_.band,
-                                       result_.first_correlation, workers_);
+  learner_ = new_learner();
   worth_ = {Vector::Ones(n), Vector::Ones(n)};
   const auto identity = [n](double) {
     return ComplexMatrix{Matrix::Identity(n, n), Matrix::Zero(n, n)};
   };
   learner_->choose(std::make_shared<const Spectra>(spectrum.transform(units_), identity,
-                                                   screening_.band, workers_),
+                                                   OwnResponse(), screening_.band, workers_),
                    worth_, first_model(), std::vector<LevelSignals>(n), Vector::Zero(n));
   bool sound = !learner_->failed();
   if (sound && (spectrum.flawed > kFlawedSegments * spectrum.segments || learner_->finds_more())) {
@@ -489,7 +576,10 @@ void Refiner::report(bool sound, Wanted wanted) {
   if (!result_.refined) result_.band = {};
   if (!sound || wanted <= Wanted::kEstimate) return;
 
-  Evidence evidence = learner_->evidence(result_.refined && wanted == Wanted::kAllEvidence);
+  const bool coefficients = wanted == Wanted::kAllEvidence && !least_squares_;
+  const bool joint = result_.refined && (coefficients || result_.refined->joint);
+  Evidence evidence = learner_->evidence(joint);
+  if (!coefficients) evidence.estimates.resize(0, 0);
   // From the units of the copy to the user's.
   const Index size = evidence.estimates.rows();
   for (Index i = 0; i < evidence.estimates.cols(); ++i) {

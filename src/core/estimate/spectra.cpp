@@ -27,15 +27,16 @@ void triangulate(Eigen::MatrixXcd& columns, Eigen::Ref<Eigen::MatrixXcd> triangl
 
 }  // namespace
 
-Spectra::Spectra(Periodogram transform, const Response& response, const Band& band,
-                 Workers& workers)
+Spectra::Spectra(Periodogram transform, const Response& response, const OwnResponse& own,
+                 const Band& band, Workers& workers)
     : transform_(std::move(transform)),
       bins_(make_bins(transform_, band.lower, band.upper, kBinRatio,
                       std::min(kBinWidth, (band.upper - band.lower) / kBandBins))),
       frequency_(bins_.size()),
       count_(bins_.size()),
       rows_(bins_.size()),
-      own_response_(bins_.size()) {
+      own_response_(bins_.size()),
+      alone_(own ? bins_.size() : 0) {
   const auto size = static_cast<double>(transform_.values.cols());
   const double work =
       4 * size * size * (static_cast<double>(transform_.values.rows()) + 100 * size);
@@ -45,6 +46,10 @@ Spectra::Spectra(Periodogram transform, const Response& response, const Band& ba
     const ComplexMatrix map = response(frequency_[b]);
     rows_[b] = bin_rows(transform_, bins_[b], map);
     own_response_[b] = map.diagonal();
+    if (!own) return;
+    ComplexMatrix gains = ComplexMatrix::zero(map.rows(), map.cols());
+    gains.real.diagonal() = own(frequency_[b]);
+    alone_[b] = bin_rows(transform_, bins_[b], gains);
   });
   transform_.values = {};
 }
@@ -83,7 +88,7 @@ ChannelSpectrum Spectra::channel(Index channel, const std::vector<ComplexMatrix>
     const Bin& bin = bins_[b];
     columns.resize(bin.size, size);
     Index next = 0;
-    columns.col(next++) = rows_[b].column(channel);
+    columns.col(next++) = (is_apart() ? alone_ : rows_)[b].column(channel);
     if (coupling != nullptr) columns.col(next++) = (*coupling)[b].column(channel);
     for (Index k = rows_[b].cols() - inputs; k < rows_[b].cols(); ++k) {
       columns.col(next++) = rows_[b].column(k);

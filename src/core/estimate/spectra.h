@@ -9,6 +9,9 @@
 
 namespace fogs {
 
+// The size of each channel's response to its own error, if there were no coupling.
+using OwnResponse = std::function<Vector(double frequency)>;
+
 // Signals in time that a channel's likelihood may fit beside the system. Rows count from the first
 // of the transform.
 struct LevelSignals {
@@ -19,7 +22,13 @@ struct LevelSignals {
 
 class Spectra {
  public:
-  Spectra(Periodogram transform, const Response& response, const Band& band, Workers& workers);
+  // With `own`, each channel is also kept apart: as its own errors would make it, without coupling.
+  // A transform takes a short trial as a circle, in which a long filter of another channel's past
+  // reaches its present. In one channel's likelihood, over many trials, that would pass for memory.
+  Spectra(Periodogram transform, const Response& response, const OwnResponse& own, const Band& band,
+          Workers& workers);
+
+  bool is_apart() const { return !alone_.empty(); }
 
   // The transforms of the coupling between channels, in each bin.
   std::vector<ComplexMatrix> coupled(const Model& model, Workers& workers) const;
@@ -40,6 +49,7 @@ class Spectra {
   Vector frequency_, count_;
   std::vector<ComplexMatrix> rows_;
   std::vector<ComplexVector> own_response_;  // the diagonal of the whitening model's
+  std::vector<ComplexMatrix> alone_;
 };
 
 }  // namespace fogs

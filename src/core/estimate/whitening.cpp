@@ -54,6 +54,27 @@ Matrix transport(const Matrix& from, const Matrix& to) {
   return product(product(root, matrix_power(product(product(root, from), root), -0.5)), root);
 }
 
+// For errors with the given variances, where the system's noise has the variances `noise`.
+OwnResponse own_response(const Model& model, const Vector& noise, const Vector& errors) {
+  return [=](double frequency) {
+    const Complex z = std::polar(1.0, -frequency);
+    const Eigen::ArrayXd power = noise.array() * noise_colour(model, z).cwiseAbs2().array() /
+                                     characteristic(model, z).diagonal().cwiseAbs2().array() +
+                                 model.sensor_sd.array().square();
+    return Vector((errors.array() > 0).select((power / errors.array()).sqrt(), 0));
+  };
+}
+
+// A trial's deviance if all its noise may have a factor of its own.
+double deviance_at_best_scale(const Filtered& trial, const Matrix& values) {
+  const Index rows = std::max<Index>(values.rows() - 2, 0);
+  const Eigen::ArrayXXd terms =
+      ((values - trial.predictions).array() * trial.weighted.array()).bottomRows(rows);
+  const double squares = terms.isNaN().select(0, terms).sum();
+  const auto count = static_cast<double>((terms.abs() > 0).count());
+  return squares > 0 ? trial.deviance - squares + count * std::log(squares / count) : 0;
+}
+
 // Divides each trial by its own scale, if Bartlett's test finds that they differ clearly.
 bool equalise_trials(Matrix& series, const Record& record) {
   const Index n = record.channels();
@@ -122,8 +143,11 @@ Whitened whiten_by_lags(const Model& model, Matrix errors, const Record& record,
   Model whitening = model;
   whitening.ar = padded_rows(ar);
   whitening.ma.resize(0, 0);
+  const Vector ones = Vector::Ones(model.channels());
+  whitening.sensor_sd = 0 * ones;
   return {with_inputs(std::move(errors), record, model.input_lag),
-          [whitening](double frequency) { return frequency_response(whitening, frequency); }};
+          [whitening](double frequency) { return frequency_response(whitening, frequency); },
+          own_response(whitening, ones, ones)};
 }
 
 Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const Matrix& offsets,
@@ -143,12 +167,14 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
   if (record.missing_share() == 0)
     settings.changing = std::min(settings.changing, settings.horizon);
 
-  // Trials may start from rest or in the middle of the process. The likelihood tells which.
+  // Trials may start from any state, from their mean, or in the middle of the process. The
+  // likelihood tells which.
   std::shared_ptr<KalmanFilter> filter;
   Matrix weighted, precision;
   double least = kInfinity;
-  for (const Index lead : {Index{0}, std::min(kLeadShare * longest, kLongestLead)}) {
-    if (lead > 0 && (record.trials.size() == 1 || longest > kLongestLead)) break;
+  for (const Index lead : {Index{0}, Index{-1}, std::min(kLeadShare * longest, kLongestLead)}) {
+    if (lead != 0 && (record.trials.size() == 1 || longest > kLongestLead)) break;
+    if (lead < 0 && !settings.own_mean) continue;
     settings.lead = lead;
     const auto candidate =
         std::make_shared<KalmanFilter>(system.model, system.covariance, settings);
@@ -161,7 +187,7 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
           candidate->filter(values.middleRows(begin, rows), record.trial(k).inputs, workers);
       found.middleRows(begin + 1, rows - 1) = trial.weighted.bottomRows(rows - 1);
       sum += trial.precision;
-      deviance += trial.deviance;
+      deviance += deviance_at_best_scale(trial, values.middleRows(begin, rows));
     }
     if (filter && !(deviance < least)) continue;
     least = deviance;
@@ -173,11 +199,13 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
   // The weighted errors have the mean precision as their covariance. They are given that of the
   // errors in complete data.
   const auto rows = static_cast<double>(values.rows() + 1 - 2 * record.trials.size());
-  const Matrix map = transport(precision / rows, filter->settle());
+  const Matrix settled = filter->settle();
+  const Matrix map = transport(precision / rows, settled);
   Matrix errors = product(Matrix(weighted.array().isNaN().select(0, weighted)), map);
   errors = weighted.array().isNaN().select(kMissing, errors);
   return {with_inputs(std::move(errors), record, system.model.input_lag),
-          [filter](double frequency) { return filter->response(frequency); }};
+          [filter](double frequency) { return filter->response(frequency); },
+          own_response(system.model, system.covariance.diagonal(), settled.diagonal()), least};
 }
 
 Worth weigh(Matrix& series, const Record& record, double forget) {

@@ -5,6 +5,7 @@
 
 #include "estimate/record.h"
 #include "estimate/settings.h"
+#include "estimate/spectra.h"
 #include "likelihood/kalman.h"
 
 namespace fogs {
@@ -12,6 +13,8 @@ namespace fogs {
 struct Whitened {
   Matrix series;  // the errors, then the delayed inputs; missing where they are not known
   Response response;
+  OwnResponse own = {};
+  double deviance = 0;  // under the Kalman filter, that of the model which whitened
 };
 
 // What the errors say about the worth of their frequencies.

@@ -83,6 +83,7 @@ Filtered KalmanFilter::run(const Source& values, const Matrix& pushes,
   const bool replay = schedules != nullptr && !schedules->empty();
   if (schedules != nullptr) schedules->resize(groups_.size());
   Vector& state = result.state;
+  const Vector log_variances = 2 * units_.array().log();
   Vector next, known(n), errors(n), weighted(n);
   for (Index s = 0; s < y.rows(); ++s) {
     if (s % 64 == 0) workers.check();
@@ -122,7 +123,7 @@ Filtered KalmanFilter::run(const Source& values, const Matrix& pushes,
           gain.precision;
       if (s > 1) result.deviance += gain.log_determinant;
     }
-    if (s > 1) result.deviance += errors.dot(weighted);
+    if (s > 1) result.deviance += errors.dot(weighted) + known.dot(log_variances);
     for (Index i = 0; i < n; ++i) {
       result.weighted(s, i) = weighted[i] / units_[i];
       if (estimates != nullptr) (*estimates)(s, i) = state[form_.first[i]];

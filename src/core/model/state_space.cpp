@@ -25,9 +25,17 @@ Index terms_of(const Matrix& coefficients, Index row) {
 ShortKernel::ShortKernel(double alpha, double horizon, double tolerance) : exact(kShortLags + 1) {
   gl_coefficients(alpha, exact.data(), exact.size());
   if (alpha == std::round(alpha)) return;
-  const Quadrature fine(horizon, tolerance / 30, kShortLags - 1);
-  const Eigen::ArrayXd rates = fine.rates();
-  const Eigen::ArrayXd masses = fine.weights(alpha).array() * (-(kShortLags + 1) * rates).exp();
+  // The quadrature's slowest rates have weights of both signs. Far beyond the horizon, one rate
+  // with their sum and their mean does as well.
+  const double reach = std::max(horizon, 32.0) * std::pow(tolerance, -0.4);
+  const Quadrature fine(reach, tolerance / 30, kShortLags - 1);
+  const Vector all = fine.weights(alpha);
+  const Index slow = (fine.rates().array() <= 1 / reach).count();
+  Eigen::ArrayXd rates = fine.rates().tail(all.size() - slow + 1);
+  Eigen::ArrayXd masses = all.tail(rates.size());
+  masses[0] = all.head(slow).sum();
+  rates[0] = all.head(slow).dot(fine.rates().head(slow)) / masses[0];
+  masses *= (-(kShortLags + 1) * rates).exp();
   const Vector roots = masses.abs().sqrt();
   Matrix gramian(rates.size(), rates.size());
   for (Index c = 0; c < rates.size(); ++c) {
@@ -39,7 +47,7 @@ ShortKernel::ShortKernel(double alpha, double horizon, double tolerance) : exact
   const Index kept = (balanced.eigenvalues().array() > tolerance / 10).count();
   if (kept == 0) return;
   const Matrix directions = balanced.eigenvectors().rightCols(kept);
-  const Vector losses = 1 - (-rates).exp();
+  const Vector losses = -rates.unaryExpr([](double rate) { return std::expm1(-rate); });
   const Eigen::SelfAdjointEigenSolver<Matrix> reduced(
       cross(directions, Matrix(losses.asDiagonal() * directions)));
   ratios = 1 - reduced.eigenvalues().array();
