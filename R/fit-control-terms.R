@@ -137,7 +137,9 @@ with_refining <- function(settings, control, series, rows) {
     spikes = choice(control$spikes), season = choice(control$season), band = choice(control$band),
     ar = orders[1], ma = orders[2], lower = 2 * pi * band[1], upper = 2 * pi * band[2],
     periods = as.double(if (is.character(control$season)) likely else control$season),
-    mask = if (!is.null(mask)) mask + 0, least_orders = settings$least_orders
+    mask = if (!is.null(mask)) mask + 0, least_orders = settings$least_orders,
+    # The priors of short records are those of calendar series, not of a recorder's signals.
+    short_record = scale$unit != "Hz" || length(likely) > 0
   )
   settings
 }

@@ -44,6 +44,9 @@
 #'   mean of its own, `mean + offsets[trial, ]`. The fit allows for the error of those means, by
 #'   iterating: centring each trial yourself does not, and biases the orders of short trials. A
 #'   trial in `newdata` then gets its offset from all its rows.
+#' * **Short records with a season or a trend**, such as sales or yearly economic series, get a
+#'   model with `A = 0` and a prior that draws the orders towards 1: see `vignette("forecasts")`.
+#'   Intervals and tests assume neither, and `prior = FALSE` turns it off.
 #' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.
 #' * **Dependent channels**, such as copies or an average reference, have many equivalent
 #'   couplings. The fit takes the smallest, and `print` names the channels.

@@ -46,6 +46,7 @@ found_refinement <- function(result, from, channels, model, rate) {
       refined$error_variance * channels$equations, refined$parameters, refined$rival,
       refined$rival_deviance, refined$dispersion
     )
+    if (length(refined$order_se) > 0) channels$order_se <- refined$order_se
   }
   channels$parameters <- channels$parameters + level_parameters(model, length(result$levels))
   spikes <- result$spikes
@@ -79,6 +80,13 @@ level_parameters <- function(model, trials) {
 #' @return A flag.
 #' @noRd
 is_refined <- function(fit) isTRUE(fit[["refinement"]]["likelihood"])
+
+#' Does a fit have the model of a short record with a season or a trend?
+#'
+#' @param fit A checked model or fit.
+#' @return A flag.
+#' @noRd
+is_short_record <- function(fit) !is.null(fit[["channels"]][["order_se"]])
 
 #' Were a fit's orders learned from only some frequencies?
 #'

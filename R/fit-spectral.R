@@ -60,13 +60,17 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
 #' @return A fit of the data without its spikes and levels.
 #' @noRd
 first_stage <- function(fit, result) {
+  source <- unclass(fit)[c("rows", "data", "inputs", "stream")]
+  if (is_short_record(fit)) {
+    # The evidence rests on the general model, whose levels differ.
+    fit <- new_fit(result, fit$arguments, fit$control, fit$channels$missing, NULL, source)
+  }
   result$refined <- NULL
   result$spikes <- matrix(0, 0, 3)
   result$levels <- lapply(result$levels, function(levels) {
     lapply(levels, function(part) if (is.matrix(part)) part[0, , drop = FALSE] else 0 * part)
   })
   result$levels[[length(result$levels)]]$frequencies <- numeric()
-  source <- unclass(fit)[c("rows", "data", "inputs", "stream")]
   if (!is.null(source$data)) source$data <- cleaned_trials(fit)
   arguments <- one_pass_arguments(fit)
   new_fit(result, arguments, control_of(arguments), fit$channels$missing, colnames(fit$B), source)

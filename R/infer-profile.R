@@ -125,6 +125,12 @@ draw_profile <- function(profile, channels) {
 #' @return A list of models.
 #' @noRd
 draw_models <- function(fit, count, shrunk = TRUE) {
+  if (is_short_record(fit)) {
+    if (shrunk) {
+      return(draw_orders_alone(fit, count))
+    }
+    fit <- refit(fit, change_arguments(fit$arguments, prior = FALSE))
+  }
   basis <- evidence(fit, as_fitted = TRUE, shrunk = shrunk)
   curves <- profile_curves(basis, constants$plausible_level)
   nodes <- curves$alpha
@@ -149,5 +155,18 @@ draw_models <- function(fit, count, shrunk = TRUE) {
   }
   lapply(seq_len(count), function(k) {
     with_coefficients(bare_model(fit), c(alpha[k, ], t(matrix(coefficients[, k, ], size))))
+  })
+}
+
+#' Models drawn from the fit of a short record, whose couplings are zero
+#'
+#' @param fit,count As in `draw_models()`.
+#' @return A list of models.
+#' @noRd
+draw_orders_alone <- function(fit, count) {
+  estimate <- as_estimated(with_cache(fit))
+  lapply(seq_len(count), function(k) {
+    alpha <- stats::rnorm(length(fit$alpha), estimate$alpha, estimate$channels$order_se)
+    with_coefficients(bare_model(fit), c(pmin(pmax(alpha, 0), 2), estimate$A))
   })
 }

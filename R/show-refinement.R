@@ -104,6 +104,12 @@ refinement_notes <- function(fit) {
         )), more_than(nrow(fit$spikes), 3), "; see $spikes."
       )
     },
+    if (is_short_record(fit)) {
+      paste(
+        "A short record with a season or a trend: A is 0, and a prior draws the orders towards 1,",
+        "which forecasts better. Intervals and tests assume neither; nor does `prior = FALSE`."
+      )
+    },
     if (did("joint")) "The channels were fitted jointly, by their likelihood.",
     if (did("scaled")) "The trials differ in scale, and were weighted for it.",
     channel_note(

@@ -61,6 +61,7 @@ fit_shapes <- list(
   spikes = field_shape("spikes", optional = TRUE),
   channels = list(
     dispersion = field_shape("amount", "n", optional = TRUE),
+    order_se = field_shape("amount", "n", optional = TRUE),
     equations = field_shape("amount", "n"), missing = field_shape("count", "n"),
     rss = field_shape("amount", "n"), parameters = field_shape("finite", "n"),
     start_up = field_shape("flag", "n"), first_dropped = field_shape("flag", "n"),

@@ -111,6 +111,9 @@ for memory. So where some channel gains more from it than chance explains, each 
 mean of its own, \code{mean + offsets[trial, ]}. The fit allows for the error of those means, by
 iterating: centring each trial yourself does not, and biases the orders of short trials. A
 trial in \code{newdata} then gets its offset from all its rows.
+\item \strong{Short records with a season or a trend}, such as sales or yearly economic series, get a
+model with \code{A = 0} and a prior that draws the orders towards 1: see \code{vignette("forecasts")}.
+Intervals and tests assume neither, and \code{prior = FALSE} turns it off.
 \item \strong{Constant channels} get zero coefficients and zero noise. Their order means nothing.
 \item \strong{Dependent channels}, such as copies or an average reference, have many equivalent
 couplings. The fit takes the smallest, and \code{print} names the channels.

@@ -21,6 +21,7 @@ Rcpp::List to_r(const Refined& refined) {
       .add("error_correlation", refined.error_correlation)
       .add("parameters", refined.parameters)
       .add("dispersion", refined.dispersion)
+      .add("order_se", refined.order_se)
       .add("rival", refined.rival)
       .add("rival_deviance", refined.rival_deviance)
       .list();

@@ -233,6 +233,39 @@ constexpr double kLineRefuted = 0.06;
 constexpr Index kLeastLineRows = 128;
 constexpr Index kMostLines = 32;
 
+// Short records with a season or a trend. These were chosen on series of the M3 competition, other
+// than those that vignette("forecasts") reports.
+//
+// A record is short up to this many rows, or this many seasons within the third number of rows.
+// Beyond that the data can choose its terms. A trend alone counts only up to the fourth number, and
+// if a line explains the last share of the channels' variance.
+constexpr Index kShortRows = 100;
+constexpr Index kShortSeasons = 60;
+constexpr Index kLongestShortRecord = 720;
+constexpr Index kLongestTrendingRecord = 200;
+constexpr double kShortTrendShare = 0.3;
+// The cost grows with the square of the period plus the missing values.
+constexpr double kLongestShortPeriod = 52;
+constexpr double kMostShortGaps = 60;
+// Fewer equations leave the noise no degrees of freedom. Noise below this share of a channel's
+// deviation is lost in the cross products.
+constexpr double kLeastShortEquations = 7;
+constexpr double kLeastShortNoise = 1e-5;
+// The order lies near 1, with heavy tails that yield to clear evidence. The trend's deviation is in
+// units of the noise. The season mostly lasts, and each error renews a small part of it.
+struct NormalPrior {
+  double mean, deviation;
+};
+constexpr StudentPrior kShortOrder{0.15, 3};
+constexpr double kShortTrend = 0.5;
+constexpr NormalPrior kShortMa{0, 0.5};
+constexpr NormalPrior kSeasonPersistence{0.8, 0.3};
+constexpr NormalPrior kSeasonRenewal{0.15, 0.3};
+// The deviance that a season must gain, and the margin in Schwarz's criterion, for each channel, by
+// which the general model must be better.
+constexpr double kSeasonCharge = 4;
+constexpr double kShortMargin = 40;
+
 // The band.
 //
 // A filter shows where the log spectrum falls faster than `slope` against the log frequency. The

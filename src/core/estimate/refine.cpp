@@ -11,6 +11,7 @@
 #include "estimate/fit.h"
 #include "estimate/levels_fit.h"
 #include "estimate/screen.h"
+#include "estimate/short_record.h"
 #include "likelihood/autoregression.h"
 #include "model/response.h"
 
@@ -613,6 +614,9 @@ Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wa
     result.first_correlation = correlation_in(result.first, recordings, workers);
   }
   if (refining) Refiner(trials, settings, result, workers).run(wanted);
+  if (settings.refining && trials.size() == 1 && wanted <= Wanted::kEstimate) {
+    prefer_short_record(trials[0], settings, result, workers);
+  }
   return result;
 }
 

@@ -5,6 +5,8 @@
 //    (learner.h). A trend or shift that they find is taken out, and this step is repeated.
 // 3. With gaps, inputs or several trials, the Kalman filter of the new model whitens the data
 //    again, until the model returns to itself.
+// 4. A short record with a season or a trend gets a model of its own (short_record.h). Intervals
+//    and tests rest on the general model, which has no prior on the order.
 #pragma once
 
 #include <optional>
@@ -26,6 +28,7 @@ struct Refined {
   Vector error_variance, parameters, dispersion;
   Vector rival, rival_deviance;  // as in Solution
   Matrix error_correlation;
+  Vector order_se = {};  // given the other parameters; only for the model of short_record.h
 };
 
 struct Refinement {

@@ -39,11 +39,12 @@ enum class Choice : std::uint8_t { kNo, kYes, kAuto };
 // What the refinement may add to the one-pass fit.
 struct Refining {
   Choice sensor_noise, trend, spikes, season, band;
-  Index ar, ma;         // the numbers of terms, or -1 to choose them
-  Vector periods;       // in rows: given, or likely if `season` is left to the data
-  double lower, upper;  // a given band, in radians a row
-  Matrix mask;          // 1 where an element of A is free; empty if all are
-  Vector least_orders;  // for each channel; the one-pass fit may stop at 0 above it
+  Index ar, ma;               // the numbers of terms, or -1 to choose them
+  Vector periods;             // in rows: given, or likely if `season` is left to the data
+  double lower, upper;        // a given band, in radians a row
+  Matrix mask;                // 1 where an element of A is free; empty if all are
+  Vector least_orders;        // for each channel; the one-pass fit may stop at 0 above it
+  bool short_record = false;  // may the model of short_record.h serve?
 };
 
 struct Settings {
