@@ -25,7 +25,11 @@ reference:
       - fitted.folti
       - predict.folti
       - plot.folti_forecast
+      - fogs_rolling
       - fogs_nmse
+      - forecast.folti
+      - FOGS
+      - autoplot.folti
   - title: Uncertainty and tests
     contents:
       - summary.folti_fit

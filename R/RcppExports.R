@@ -17,6 +17,18 @@ core_forecast <- function(fields, covariance, values, inputs, future, fill, thre
     .Call(`_fogs_core_forecast`, fields, covariance, values, inputs, future, fill, threads)
 }
 
+core_forecast_root <- function(fields, covariance, values, steps) {
+    .Call(`_fogs_core_forecast_root`, fields, covariance, values, steps)
+}
+
+core_rolling <- function(fields, covariance, values, inputs, origins, steps) {
+    .Call(`_fogs_core_rolling`, fields, covariance, values, inputs, origins, steps)
+}
+
+core_noise_paths <- function(fields, noise) {
+    .Call(`_fogs_core_noise_paths`, fields, noise)
+}
+
 core_smooth <- function(fields, covariance, values, inputs) {
     .Call(`_fogs_core_smooth`, fields, covariance, values, inputs)
 }

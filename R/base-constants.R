@@ -23,6 +23,12 @@ constants <- list(
   # Gaussian law of the estimates can be trusted.
   pooled_nodes = 400, linear_reach = 3,
 
+  # Up to N / 50 steps ahead of N equations, the error of the orders and of A adds under a tenth to
+  # a forecast's variance, even at a unit root. From there its weight rises, and is whole at N / 25.
+  # It is the mean over 100 drawn models. Each counts for at most 25 times the fit's own variance,
+  # since a few explosive draws would decide the mean, and not the 95% interval.
+  drawn_horizon = 1 / 50, forecast_draws = 100, most_drawn_variance = 25,
+
   # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
   # gives. Intervals are then a fifth wider.
   noted_dispersion = 1.5,

@@ -1,8 +1,9 @@
 #' Data that fogs takes
 #'
 #' Every function takes a series in the same forms: a numeric vector or matrix, a data frame or
-#' tibble, or a `ts`, `zoo` or `xts` object. Time runs down the rows, and each column is a channel.
-#' Results with a value for each row return in the same class, row order and index.
+#' tibble, or a `ts`, `zoo`, `xts` or tsibble. Time runs down the rows, and each column is a
+#' channel. Results with a value for each row return in the same class, row order and index; those
+#' of a tsibble return as a tibble.
 #'
 #' @section The time column:
 #' Name it with `time` in [fogs_fit()], or give `time = FALSE` to take the rows as they are and
@@ -11,6 +12,7 @@
 #' | Column | Examples |
 #' |---|---|
 #' | A class of times | `Date`, `POSIXt`, `difftime`, `yearmon`, `yearqtr` |
+#' | tsibble's periods, taken as their first days | `yearmonth`, `yearquarter`, `yearweek` |
 #' | ISO text, also in row names | `2024-03`, `2024-03-01T12:00:00Z`, `23:59:58` |
 #' | Numbers with a time's name | `time`, `timestamp`, `date`, `time_ms` |
 #' | Such numbers that pack a date | `202403`, `20240301`, `202403011230` |

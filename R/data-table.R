@@ -13,6 +13,10 @@
 #' @noRd
 as_table <- function(x, arg, names = NULL, timing = NULL, inputs = FALSE) {
   kind <- table_kind(x, arg, inputs)
+  if (inherits(x, "tbl_ts")) {
+    if (is.null(timing$time)) timing$time <- as.vector(attr(x, "index"))
+    x <- without_key(x, arg)
+  }
   if (kind == "frame") x <- flatten_columns(x)
   labels <- column_labels(x)
   check_time_columns(timing$time, labels, kind, arg)
@@ -103,6 +107,25 @@ holds_numbers <- function(x, inputs) {
 #' @return A flag.
 #' @noRd
 is_blank <- function(column) is.logical(column) && all(is.na(column))
+
+#' A tsibble of one series, without the columns that name it
+#'
+#' @param x A tsibble.
+#' @param arg String, the argument's name.
+#' @return A tibble.
+#' @noRd
+without_key <- function(x, arg) {
+  key <- attr(x, "key")
+  columns <- setdiff(names(key), ".rows")
+  if (NROW(key) > 1) {
+    abort(
+      "data", "`", arg, "` holds ", NROW(key), " series, by ", enumerate(columns), ". Make them ",
+      "channels with tidyr::pivot_wider(), or fit each with fabletools::model() and FOGS()."
+    )
+  }
+  class(x) <- c("tbl_df", "tbl", "data.frame")
+  x[setdiff(names(x), columns)]
+}
 
 #' Spread the matrix columns of a data frame, such as `scale()` leaves
 #'

@@ -12,6 +12,9 @@ read_time <- function(column, name, where, arg) {
     as.POSIXct(column)
   } else if (inherits(column, c("Date", "difftime", "yearmon", "yearqtr"))) {
     column
+  } else if (inherits(column, c("yearmonth", "yearquarter", "yearweek"))) {
+    # tsibble stores a period as the number of its first day.
+    .Date(as.double(unclass(column)))
   } else if (is.numeric(column)) {
     packed_date(as.double(column), grepl("date|^mon|^day|^yyyy", name)) %||% as.double(column)
   }

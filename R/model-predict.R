@@ -1,11 +1,18 @@
 #' Forecasts with intervals
 #'
 #' Forecasts the rows after the last one, with the full memory of the data. A trend and cycles go
-#' on. The standard errors come from the noise, with its correlation between channels, from the
-#' sensor noise, and from what sensor noise and gaps leave unknown of the last state. For a fit they
-#' also allow for its own error: the drift's is carried through the dynamics, and the variance is
-#' multiplied by `1 + k / N`, for `k` other parameters and `N` equations. With `refine = FALSE`, a
-#' channel whose last values are missing starts from its last known value.
+#' on.
+#'
+#' The standard errors come from the noise, with its correlation between channels, from the sensor
+#' noise, and from what sensor noise and gaps leave unknown of the last state. With
+#' `refine = FALSE`, a channel whose last values are missing starts from its last known value.
+#'
+#' A fit's forecasts also allow for its own error. That of the drift and trend is carried through
+#' the dynamics, and the variance is multiplied by `1 + k / N`, for `k` other parameters and `N`
+#' equations. Beyond `N / 50` steps the error of the orders and of `A` builds up, so there a
+#' default fit's variance rises to the mean squared error over 100 models. They are drawn as in
+#' [folti_response()], less the bias of the first lag; they are the same on every call, and leave
+#' R's random numbers alone. With `refine = FALSE`, or for a stream, that error is left out.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -18,39 +25,44 @@
 #' @param level Number between 0 and 1, the coverage of the intervals.
 #' @param ... Must be empty.
 #' @param se.fit,type A flag and `"response"`, as in other methods. The result always has `se`.
+#' @param covariance Flag: add the covariance between the channels' errors at each step?
+#' @param paths Whole number of future paths to simulate. They obey [set.seed()], and have the law
+#'   of the intervals. Use them for sums over steps, and for transformed data.
 #' @return A list of class `folti_forecast`. `pred`, `se`, `lower` and `upper` are `n.ahead x n`,
 #'   with the data's names and its time index continued. `time` has the forecasts' times, and
-#'   `history` the data's last rows, as `values` and `time`.
+#'   `history` the data's last rows, as `values` and `time`. The intervals take a t law with each
+#'   channel's `df`. If asked for, `covariance` is `n x n x n.ahead`, and `paths` is
+#'   `n.ahead x n x paths`.
+#' @seealso [fogs_rolling()] to judge forecasts, and [forecast.folti()] and [FOGS()] for the
+#'   packages forecast and fable.
 #' @examples
 #' forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)
 #' forecast$pred
+#'
+#' # The chance that the lake falls below 577 feet within ten years
+#' paths <- predict(fogs_fit(LakeHuron), n.ahead = 10, paths = 1000)$paths
+#' mean(apply(paths, 3, min) < 577)
 #' @importFrom stats predict
 #' @export
 predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, level = 0.95, ...,
-                          se.fit = TRUE, type = "response") {
+                          se.fit = TRUE, type = "response", covariance = FALSE, paths = 0) {
   check_dots_empty(...)
   check_flag(se.fit, "se.fit")
   check_choice(type, "type", "response")
-  model <- as_predictor(check_object(object))
-  steps <- check_count(n.ahead, "n.ahead", 1, limits$horizon)
-  check_limit(4 * steps * length(model$alpha), "values", "values", "Lower `n.ahead`.")
   level <- check_level(level)
-  threads <- check_threads(model$control$threads)
-  from <- if (is.null(newdata) && !is.null(model$stream)) {
-    forecast_stream(model, steps, newxreg, threads)
-  } else {
-    forecast_series(model, steps, newdata, newxreg, threads)
-  }
-  errors <- forecast_errors(model, steps, from$variance, threads)
-  se <- errors$se
-  margin <- se * rep(stats::qt((1 + level) / 2, errors$degrees), each = steps)
+  covariance <- check_flag(covariance, "covariance")
+  paths <- check_count(paths, "paths", 0, limits$replicates)
+  from <- forecast_law(object, n.ahead, newdata, newxreg)
+  se <- from$se
+  steps <- nrow(se)
+  margin <- se * rep(stats::qt((1 + level) / 2, from$degrees), each = steps)
   series <- from$series
   parts <- list(pred = from$pred, se = se, lower = from$pred - margin, upper = from$pred + margin)
   # Enough history to plot beside the forecasts.
   rows <- nrow(series$values)
   recent <- seq(max(1, rows - max(1000, 4 * steps) + 1), rows)
   history <- list(
-    values = .subset(series$values, recent, seq_along(model$alpha), drop = FALSE),
+    values = .subset(series$values, recent, seq_len(ncol(se)), drop = FALSE),
     time = series_time(series, recent)
   )
   colnames(history$values) <- series$names
@@ -58,31 +70,30 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   structure(
     c(
       lapply(parts, future_series, series, time),
-      list(level = level, time = time, history = history)
+      list(level = level, df = unname(from$degrees), time = time, history = history),
+      if (covariance) list(covariance = forecast_covariance(from)),
+      if (paths > 0) list(paths = forecast_paths(from, paths))
     ),
     class = "folti_forecast"
   )
 }
 
-#' The standard errors of forecasts
+#' The forecasts' mean and spread
 #'
-#' @param model A checked model or fit.
-#' @param steps,threads Whole numbers.
-#' @param known Numeric `steps x n` matrix, or 0: the variance that the last state's error adds.
-#' @return A list of `se` (`steps x n`) and each channel's `degrees` of freedom.
+#' @param object,n.ahead,newdata,newxreg The user's values.
+#' @return The results of `forecast_trial()` and `forecast_errors()`, and the checked `model`.
 #' @noRd
-forecast_errors <- function(model, steps, known, threads) {
-  fit <- inherits(model, "folti_fit")
-  count <- if (fit) model$channels$equations else Inf
-  parameters <- if (fit) model$channels$parameters else 0
-  drifts <- fit && model$control$include_mean
-  variance <- core_forecast_variance(model, noise_root(model), drifts / mean(count), steps, threads)
-  variance <- unless_failed(variance) + known + rep(unname(model$sensor_sd)^2, each = steps)
-  variance <- variance * rep(1 + (parameters - drifts) / count, each = steps)
-  if (!all(is.finite(variance))) {
-    abort("overflow", "The forecasts' variance overflows. Check the model with folti_stability().")
+forecast_law <- function(object, n.ahead, newdata = NULL, newxreg = NULL) {
+  model <- as_predictor(check_object(object))
+  steps <- check_count(n.ahead, "n.ahead", 1, limits$horizon)
+  check_limit(4 * steps * length(model$alpha), "values", "values", "Lower `n.ahead`.")
+  threads <- check_threads(model$control$threads)
+  from <- if (is.null(newdata) && !is.null(model$stream)) {
+    forecast_stream(model, steps, newxreg, threads)
+  } else {
+    forecast_series(model, steps, newdata, newxreg, threads)
   }
-  list(se = sqrt(variance), degrees = pmax(count - parameters, 1))
+  c(from, forecast_errors(model, from, threads), list(model = model))
 }
 
 #' The expected continuation of a series
@@ -116,7 +127,7 @@ forecast_series <- function(model, steps, newdata, newxreg, threads) {
 #' @param future A result of `future_inputs()`.
 #' @param threads Whole number.
 #' @return A list of `pred` (`steps x n`), the `variance` that the last state's error adds to it,
-#'   and the `series`.
+#'   the `series`, its `values` without levels and spikes, and the `future` inputs.
 #' @noRd
 forecast_trial <- function(model, data, future, threads) {
   last <- length(data$data)
@@ -128,7 +139,10 @@ forecast_trial <- function(model, data, future, threads) {
     threads
   ), series)
   levels <- levels_at(own$model, own$from + nrow(series$values), nrow(future))
-  list(pred = result$mean + levels, variance = result$variance, series = series)
+  list(
+    pred = result$mean + levels, variance = result$variance, series = series, values = own$values,
+    future = future
+  )
 }
 
 #' Check the inputs of the forecast rows

@@ -48,8 +48,24 @@ print.folti_forecast <- function(x, ...) {
   half <- (parts$upper - parts$pred)[, shown]
   table <- paste(format_value(parts$pred[, shown], 5), "+-", format_value(half))
   labels <- list(NULL, short_labels(parts$labels[shown]))
-  print_rows(matrix(table, ncol = length(shown), dimnames = labels), format(x$time), 12)
+  print_rows(matrix(table, ncol = length(shown), dimnames = labels), time_labels(x), 12)
   invisible(x)
+}
+
+#' A forecast's times as text
+#'
+#' @param x A forecast.
+#' @return A character vector. Months and quarters of a `ts` are written as R prints them.
+#' @noRd
+time_labels <- function(x) {
+  frequency <- stats::tsp(x$pred)[3]
+  ticks <- if (isTRUE(frequency %in% c(4, 12))) x$time * frequency
+  if (is.null(ticks) || !are_whole(ticks)) {
+    return(format(x$time))
+  }
+  year <- round(ticks) %/% frequency
+  part <- round(ticks) %% frequency + 1
+  if (frequency == 12) paste(month.abb[part], year) else paste0(year, " Q", part)
 }
 
 #' @rdname plot.folti_forecast

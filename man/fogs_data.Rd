@@ -5,8 +5,9 @@
 \title{Data that fogs takes}
 \description{
 Every function takes a series in the same forms: a numeric vector or matrix, a data frame or
-tibble, or a \code{ts}, \code{zoo} or \code{xts} object. Time runs down the rows, and each column is a channel.
-Results with a value for each row return in the same class, row order and index.
+tibble, or a \code{ts}, \code{zoo}, \code{xts} or tsibble. Time runs down the rows, and each column is a
+channel. Results with a value for each row return in the same class, row order and index; those
+of a tsibble return as a tibble.
 }
 \section{The time column}{
 
@@ -14,6 +15,7 @@ Name it with \code{time} in \code{\link[=fogs_fit]{fogs_fit()}}, or give \code{t
 every numeric column as a channel. Otherwise these are read as the time:\tabular{ll}{
    Column \tab Examples \cr
    A class of times \tab \code{Date}, \code{POSIXt}, \code{difftime}, \code{yearmon}, \code{yearqtr} \cr
+   tsibble's periods, taken as their first days \tab \code{yearmonth}, \code{yearquarter}, \code{yearweek} \cr
    ISO text, also in row names \tab \code{2024-03}, \verb{2024-03-01T12:00:00Z}, \code{23:59:58} \cr
    Numbers with a time's name \tab \code{time}, \code{timestamp}, \code{date}, \code{time_ms} \cr
    Such numbers that pack a date \tab \code{202403}, \code{20240301}, \code{202403011230} \cr

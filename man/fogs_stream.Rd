@@ -49,11 +49,17 @@ it for recordings larger than memory and for live data. \code{fogs_fit(stream)} 
 time, and its fit forecasts from the latest row.
 }
 \details{
-Chunks of any size, down to one row, give the fit of all the rows at once. There are two
-exceptions: the noise correlation \code{cor} comes from the last 2,048 to 4,096 rows, and under
-\code{lags = "auto"} each gap costs \code{max_lags} equations. \code{fogs_fit(stream)}
-may change \code{grid}, \code{shrink}, \code{ridge}, \code{alpha}, \code{commensurate}, \code{estimate} and \code{prior}, and
-narrow \code{range}. The other settings shape the moments and are fixed.
+With \code{refine = FALSE}, chunks of any size, down to one row, give the fit of all the rows at once.
+There are two exceptions: the noise correlation \code{cor} comes from the last 2,048 to 4,096 rows,
+and under \code{lags = "auto"} each gap costs \code{max_lags} equations. \code{fogs_fit(stream)} may change
+\code{grid}, \code{shrink}, \code{ridge}, \code{alpha}, \code{commensurate}, \code{estimate} and \code{prior}, narrow \code{range}, and
+turn the refinement off. The other settings shape the moments and are fixed.
+
+By default a stream is refined too. Below 4,096 rows it has them all, and gives the batch fit.
+From then on it keeps the cross-spectrum of segments of 2,048 rows, each without its spikes and
+cycles. That fit is close to the batch fit, but it finds no trend or shift, sees no memory
+longer than a segment, and takes its mean, cycles and forecasts from the latest 2,560 or more
+rows. A long stream with inputs, or with over 64 channels, has only the one-pass fit.
 
 \code{update()} returns a new stream and never changes the old one, so a refused chunk costs nothing.
 A stream is plain R data, and survives \code{\link[=saveRDS]{saveRDS()}}. Its state grows only once for each channel

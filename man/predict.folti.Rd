@@ -12,7 +12,9 @@
   level = 0.95,
   ...,
   se.fit = TRUE,
-  type = "response"
+  type = "response",
+  covariance = FALSE,
+  paths = 0
 )
 }
 \arguments{
@@ -33,21 +35,44 @@ data's last rows.}
 \item{...}{Must be empty.}
 
 \item{se.fit, type}{A flag and \code{"response"}, as in other methods. The result always has \code{se}.}
+
+\item{covariance}{Flag: add the covariance between the channels' errors at each step?}
+
+\item{paths}{Whole number of future paths to simulate. They obey \code{\link[=set.seed]{set.seed()}}, and have the law
+of the intervals. Use them for sums over steps, and for transformed data.}
 }
 \value{
 A list of class \code{folti_forecast}. \code{pred}, \code{se}, \code{lower} and \code{upper} are \verb{n.ahead x n},
 with the data's names and its time index continued. \code{time} has the forecasts' times, and
-\code{history} the data's last rows, as \code{values} and \code{time}.
+\code{history} the data's last rows, as \code{values} and \code{time}. The intervals take a t law with each
+channel's \code{df}. If asked for, \code{covariance} is \verb{n x n x n.ahead}, and \code{paths} is
+\verb{n.ahead x n x paths}.
 }
 \description{
 Forecasts the rows after the last one, with the full memory of the data. A trend and cycles go
-on. The standard errors come from the noise, with its correlation between channels, from the
-sensor noise, and from what sensor noise and gaps leave unknown of the last state. For a fit they
-also allow for its own error: the drift's is carried through the dynamics, and the variance is
-multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N} equations. With \code{refine = FALSE}, a
-channel whose last values are missing starts from its last known value.
+on.
+}
+\details{
+The standard errors come from the noise, with its correlation between channels, from the sensor
+noise, and from what sensor noise and gaps leave unknown of the last state. With
+\code{refine = FALSE}, a channel whose last values are missing starts from its last known value.
+
+A fit's forecasts also allow for its own error. That of the drift and trend is carried through
+the dynamics, and the variance is multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N}
+equations. Beyond \code{N / 50} steps the error of the orders and of \code{A} builds up, so there a
+default fit's variance rises to the mean squared error over 100 models. They are drawn as in
+\code{\link[=folti_response]{folti_response()}}, less the bias of the first lag; they are the same on every call, and leave
+R's random numbers alone. With \code{refine = FALSE}, or for a stream, that error is left out.
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)
 forecast$pred
+
+# The chance that the lake falls below 577 feet within ten years
+paths <- predict(fogs_fit(LakeHuron), n.ahead = 10, paths = 1000)$paths
+mean(apply(paths, 3, min) < 577)
+}
+\seealso{
+\code{\link[=fogs_rolling]{fogs_rolling()}} to judge forecasts, and \code{\link[=forecast.folti]{forecast.folti()}} and \code{\link[=FOGS]{FOGS()}} for the
+packages forecast and fable.
 }

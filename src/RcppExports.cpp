@@ -69,6 +69,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_forecast_root
+SEXP core_forecast_root(const Rcpp::List& fields, SEXP covariance, SEXP values, int steps);
+RcppExport SEXP _fogs_core_forecast_root(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_forecast_root(fields, covariance, values, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_rolling
+SEXP core_rolling(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs, const std::vector<int>& origins, int steps);
+RcppExport SEXP _fogs_core_rolling(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP originsSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type origins(originsSEXP);
+    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rolling(fields, covariance, values, inputs, origins, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_noise_paths
+SEXP core_noise_paths(const Rcpp::List& fields, SEXP noise);
+RcppExport SEXP _fogs_core_noise_paths(SEXP fieldsSEXP, SEXP noiseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type noise(noiseSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_noise_paths(fields, noise));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_smooth
 SEXP core_smooth(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs);
 RcppExport SEXP _fogs_core_smooth(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP) {
@@ -519,6 +558,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_edf_samples", (DL_FUNC) &_fogs_core_edf_samples, 4},
     {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 7},
     {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 7},
+    {"_fogs_core_forecast_root", (DL_FUNC) &_fogs_core_forecast_root, 4},
+    {"_fogs_core_rolling", (DL_FUNC) &_fogs_core_rolling, 6},
+    {"_fogs_core_noise_paths", (DL_FUNC) &_fogs_core_noise_paths, 2},
     {"_fogs_core_smooth", (DL_FUNC) &_fogs_core_smooth, 4},
     {"_fogs_core_levels", (DL_FUNC) &_fogs_core_levels, 3},
     {"_fogs_core_waves", (DL_FUNC) &_fogs_core_waves, 2},

@@ -4,6 +4,7 @@
 #include "likelihood/kalman.h"
 #include "likelihood/prediction.h"
 #include "model/forecast.h"
+#include "model/simulator.h"
 #include "refined.h"
 
 using namespace fogs;
@@ -81,6 +82,50 @@ SEXP core_forecast(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP 
     }
     return to_r(
         filter_for(system, trial, ahead.rows).forecast(trial.values, all, ahead.rows, workers));
+  });
+}
+
+// As KalmanFilter::forecast_root().
+// [[Rcpp::export(rng = false)]]
+SEXP core_forecast_root(const Rcpp::List& fields, SEXP covariance, SEXP values, int steps) {
+  return with_workers(1, [&](Workers& workers) {
+    const NoisyModel system = as_system(fields, covariance);
+    const Trial trial{as_source(values), as_source(R_NilValue)};
+    require_intact(steps > 0 && trial.values.rows > 0 &&
+                   trial.values.cols == system.model.channels());
+    return to_r(filter_for(system, trial, steps).forecast_root(trial.values, steps, workers));
+  });
+}
+
+// As KalmanFilter::rolling(), with origins that count from 1.
+// [[Rcpp::export(rng = false)]]
+SEXP core_rolling(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs,
+                  const std::vector<int>& origins, int steps) {
+  return with_workers(1, [&](Workers& workers) {
+    const NoisyModel system = as_system(fields, covariance);
+    const Trial trial = as_trial(values, inputs, system.model);
+    require_intact(steps > 0);
+    std::vector<Index> rows(origins.begin(), origins.end());
+    for (Index& row : rows) --row;
+    KalmanFilter filter = filter_for(system, trial, 0);
+    return to_r(filter.rolling(trial.values, trial.inputs, rows, steps, workers));
+  });
+}
+
+// The responses, from rest, to white noise: a column for each channel, within each path.
+// [[Rcpp::export(rng = false)]]
+SEXP core_noise_paths(const Rcpp::List& fields, SEXP noise) {
+  return with_workers(1, [&](Workers& workers) {
+    const Model model = as_model(fields);
+    const Index n = model.channels();
+    Matrix paths = as_matrix(noise);
+    require_intact(paths.rows() > 0 && paths.cols() % n == 0);
+    const Simulator simulator(model, paths.rows());
+    for (Index first = 0; first < paths.cols(); first += n) {
+      model.colour(paths.middleCols(first, n));
+      simulator.run(paths.middleCols(first, n), workers);
+    }
+    return to_r(paths);
   });
 }
 

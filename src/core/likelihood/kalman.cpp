@@ -15,6 +15,8 @@ namespace {
 constexpr double kSettlingRows = 1000;
 // Complete trials up to this length share their gains.
 constexpr Index kSharedRows = 2048;
+// A state with less variance than this, in units of the noise, counts as known.
+constexpr double kLeastStateVariance = 1e-9;
 
 Vector noise_units(const Model& model, const Matrix& covariance) {
   const Vector units = (covariance.diagonal() + model.sensor_sd.cwiseAbs2()).cwiseSqrt();
@@ -75,7 +77,8 @@ Matrix KalmanFilter::forcing(const Source& inputs, Index rows) const {
 
 // Gains come from `schedules` as far as those go, and further ones are added to them.
 Filtered KalmanFilter::run(const Source& values, const Matrix& pushes,
-                           std::vector<Schedule>* schedules, Matrix* estimates, Workers& workers) {
+                           std::vector<Schedule>* schedules, const StateSink& sink,
+                           Workers& workers) {
   const Index n = values.cols;
   const ConstMatrixView y = read(values);
   Filtered result{Matrix(y.rows(), n), Matrix(y.rows(), n), Matrix::Zero(n, n), 0,
@@ -124,10 +127,8 @@ Filtered KalmanFilter::run(const Source& values, const Matrix& pushes,
       if (s > 1) result.deviance += gain.log_determinant;
     }
     if (s > 1) result.deviance += errors.dot(weighted) + known.dot(log_variances);
-    for (Index i = 0; i < n; ++i) {
-      result.weighted(s, i) = weighted[i] / units_[i];
-      if (estimates != nullptr) (*estimates)(s, i) = state[form_.first[i]];
-    }
+    for (Index i = 0; i < n; ++i) result.weighted(s, i) = weighted[i] / units_[i];
+    if (sink) sink(s, state);
   }
   if (!state.allFinite()) throw Failure("overflow", 0, y.rows());
   result.precision.array() /= (units_ * units_.transpose()).array();
@@ -149,8 +150,10 @@ Filtered KalmanFilter::filter(const Source& values, const Source& inputs, Worker
 Estimates KalmanFilter::smooth(const Source& values, const Source& inputs, Workers& workers) {
   std::vector<Schedule> schedules;
   Estimates result{Matrix(values.rows, values.cols), Matrix(values.rows, values.cols)};
-  const Filtered forward =
-      run(values, forcing(inputs, values.rows), &schedules, &result.mean, workers);
+  const auto keep = [&](Index s, const Vector& state) {
+    for (Index i = 0; i < values.cols; ++i) result.mean(s, i) = state[form_.first[i]];
+  };
+  const Filtered forward = run(values, forcing(inputs, values.rows), &schedules, keep, workers);
   for (std::size_t g = 0; g < groups_.size(); ++g) {
     const Riccati& group = groups_[g];
     const Schedule& schedule = schedules[g];
@@ -201,26 +204,76 @@ Estimates KalmanFilter::smooth(const Source& values, const Source& inputs, Worke
   return result;
 }
 
+// The expected values in the rows of `pushes`, which follow that of `state`.
+Matrix KalmanFilter::continuation(Vector state, const Source& pushes, Workers& workers) const {
+  Matrix mean(pushes.rows, pushes.cols);
+  Vector next;
+  for (Index s = 0; s < pushes.rows; ++s) {
+    if (s % 64 == 63) workers.check();
+    form_.transition.apply(state, next);
+    state.swap(next);
+    for (Index i = 0; i < pushes.cols; ++i) {
+      state[form_.first[i]] += read(pushes)(s, i);
+      mean(s, i) = (state[form_.first[i]] + model_.mean[i]) * units_[i];
+      if (!std::isfinite(mean(s, i))) throw Failure("overflow", i, s);
+    }
+  }
+  return mean;
+}
+
 Estimates KalmanFilter::forecast(const Source& values, const Source& inputs, Index steps,
                                  Workers& workers) {
   const Matrix pushes = forcing(inputs, values.rows + steps);
-  Vector state = run(values, pushes, nullptr, nullptr, workers).state;
-  Estimates result{Matrix(steps, values.cols), Matrix(steps, values.cols)};
-  Vector next;
+  const Vector state = run(values, pushes, nullptr, nullptr, workers).state;
+  Estimates result{continuation(state, pushes.bottomRows(steps), workers),
+                   Matrix(steps, values.cols)};
   for (Index s = 0; s < steps; ++s) {
     workers.check();
-    form_.transition.apply(state, next);
-    state.swap(next);
     for (Riccati& group : groups_) {
       result.variance.row(s).segment(group.channel, group.channels) = group.fade().transpose();
     }
-    for (Index i = 0; i < values.cols; ++i) {
-      state[form_.first[i]] += pushes(values.rows + s, i);
-      result.mean(s, i) = (state[form_.first[i]] + model_.mean[i]) * units_[i];
-      result.variance(s, i) *= units_[i] * units_[i];
-      if (!std::isfinite(result.mean(s, i))) throw Failure("overflow", i, s);
+  }
+  result.variance *= units_.cwiseAbs2().asDiagonal();
+  return result;
+}
+
+Matrix KalmanFilter::forecast_root(const Source& values, Index steps, Workers& workers) {
+  run(values, Matrix::Zero(values.rows, values.cols), nullptr, nullptr, workers);
+  std::vector<Vector> directions;
+  for (const Riccati& group : groups_) {
+    // Cholesky's factor with pivots, which stops at the rank.
+    Matrix rest = group.covariance();
+    for (Index pivot = 0; rest.diagonal().maxCoeff(&pivot) > kLeastStateVariance;) {
+      const Vector column = rest.col(pivot) / std::sqrt(rest(pivot, pivot));
+      add_outer(column, Vector(-column), rest);
+      rest(pivot, pivot) = 0;
+      directions.emplace_back(Vector::Zero(form_.size()));
+      directions.back().segment(group.first, group.size) = column;
     }
   }
+  const Matrix none = Matrix::Zero(steps, values.cols);
+  const Matrix centre = continuation(Vector::Zero(form_.size()), none, workers);
+  Matrix root(none.size(), static_cast<Index>(directions.size()));
+  for (Index k = 0; k < root.cols(); ++k) {
+    const Matrix path = continuation(directions[k], none, workers) - centre;
+    std::copy_n(path.data(), path.size(), &root(0, k));
+  }
+  return root;
+}
+
+Matrix KalmanFilter::rolling(const Source& values, const Source& inputs,
+                             const std::vector<Index>& origins, Index steps, Workers& workers) {
+  const Matrix pushes = forcing(inputs, values.rows);
+  const auto count = static_cast<Index>(origins.size());
+  Matrix result = Matrix::Constant(count * steps, values.cols, kMissing);
+  Index done = 0;
+  const auto set_out = [&](Index s, const Vector& state) {
+    if (done == count || origins[done] != s) return;
+    const Index rows = std::min(steps, values.rows - 1 - s);
+    result.middleRows(steps * done++, rows) =
+        continuation(state, pushes.middleRows(s + 1, rows), workers);
+  };
+  run(values, pushes, nullptr, set_out, workers);
   return result;
 }
 

@@ -5,6 +5,7 @@
 // others' estimates as known.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/complex.h"
@@ -60,6 +61,14 @@ class KalmanFilter {
   // from the error in the last state.
   Estimates forecast(const Source& values, const Source& inputs, Index steps, Workers& workers);
 
+  // A root of the covariance of that part, with a row for each step within each channel.
+  Matrix forecast_root(const Source& values, Index steps, Workers& workers);
+
+  // The forecasts from each of the rising rows `origins`, in one pass: `steps` rows for each
+  // origin, which are missing past the last row of `values`.
+  Matrix rolling(const Source& values, const Source& inputs, const std::vector<Index>& origins,
+                 Index steps, Workers& workers);
+
   // Lets the gains settle as in complete data, and returns the covariance of the errors then. It is
   // zero between groups.
   Matrix settle();
@@ -68,9 +77,13 @@ class KalmanFilter {
   ComplexMatrix response(double frequency) const;
 
  private:
+  // Receives each row's number, and the states once that row is known.
+  using StateSink = std::function<void(Index, const Vector&)>;
+
   Matrix forcing(const Source& inputs, Index rows) const;
   Filtered run(const Source& values, const Matrix& pushes, std::vector<Schedule>* schedules,
-               Matrix* estimates, Workers& workers);
+               const StateSink& sink, Workers& workers);
+  Matrix continuation(Vector state, const Source& pushes, Workers& workers) const;
 
   Vector units_;
   Model model_;  // in those units

@@ -34,6 +34,7 @@ class Riccati {
   Vector fade();
 
   const Gain& gain() const { return gain_; }
+  const Matrix& covariance() const { return covariance_; }  // of the states, given the rows so far
 
   Index channel, channels, first, size;  // its channels and states among all
   SparseMatrix transition;
