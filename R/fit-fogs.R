@@ -1,11 +1,35 @@
 #' Learn a fractional-order linear system from one trajectory
 #'
-#' Estimates a memory order for each channel and the coupling matrix of [folti()] by FO-GS: for each
-#' channel and candidate order it regresses the fractional difference on the previous state, and
-#' keeps the order with the least loss. It uses the full memory, in one pass whose cost does not
-#' depend on the grid.
+#' Estimates a memory order for each channel and the coupling matrix of [folti()], in two stages.
+#' The first is FO-GS, the one-pass fit: for each channel and candidate order it regresses the
+#' fractional difference on the previous state, and keeps the order with the least loss. The second
+#' refines it by a likelihood, so that the orders describe the system and not the instrument.
+#' `vignette("order")` shows why that is needed. Both use the full memory, in linear time.
 #'
-#' @section The defaults, and why:
+#' @section The refinement:
+#' It chooses among the terms below, and `print` says what it chose. Where the data calls for none,
+#' the fit is the first stage's. So it is below 40 rows, and for data that explodes.
+#' `refine = FALSE` always gives the first stage. If the search fails, the fit is the first stage's
+#' too, with a warning.
+#'
+#' * **Sensor noise, ARMA noise and negative orders** are chosen for each channel by Whittle's
+#'   likelihood. Each must gain a deviance of 5 to 8, since each can also mimic a change of order.
+#'   Once there is such a term, `A[i, i]` is kept only if it gains 2.
+#' * **A trend, one level shift in each channel, and cycles** are taken out of the levels. Cycles
+#'   are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
+#'   asked for, a trend is sought only in a single trial, and none of these with inputs.
+#' * **Spikes** are up to 3 successive values, 6 deviations from what their neighbours imply. They
+#'   count as missing. A shock that the system carries on is no spike.
+#' * **A band.** Where the spectrum falls faster than any order allows, a filter has cut it off, and
+#'   only the frequencies within are used. A long autoregression of the errors then serves to
+#'   predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes from
+#'   its channel's own spectrum, without further terms, and the couplings are fitted given those.
+#' * **Correlated noise** makes all channels inform each order, by their joint likelihood. That
+#'   serves up to 40 channels with one lag, and needs 8 rows for each regressor.
+#' * **Missing values, inputs and trials** are met by the Kalman filter, whose errors take the place
+#'   of the first stage's until the model returns to itself. Trials are weighted by their scale.
+#'
+#' @section The first stage:
 #' `preset = "paper"` is Algorithm 1 of the paper. It assumes zero means, a start from rest,
 #' independent channels and far more rows than channels. The default drops these assumptions, and
 #' its orders do not depend on the channels' means, units or sequence.
@@ -28,17 +52,12 @@
 #'   the last 2,048 rows) clearly better. From 400 equations for each regressor there is none.
 #'
 #' @section Awkward data:
-#' * **Missing values.** A channel loses an equation only where its own value or one of its `lags`
-#'   previous values is missing; a missing input costs all channels the equation. Other channels
-#'   see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
-#'   the channel is smooth, and otherwise by way of the channel's mean so far. So no equation looks
-#'   ahead. With a fifth of its values missing at random, a rough channel's order is up to about
-#'   0.03 too low, and its interval does not allow for that.
-#' * **Couplings across gaps.** Held values keep the rows of wide data and suit prediction, but they
-#'   weaken the missing channel's couplings, and channels like it take them over. `gaps = "drop"`
-#'   has no such bias: it uses only the equations whose regressors were all observed. Intervals and
-#'   tests use those equations by themselves, if there are at least five for each regressor and the
-#'   fit is not a stream's. [summary()] says which equations it used.
+#' * **Missing values in the first stage.** A channel loses an equation where its own value or one
+#'   of its `lags` previous values is missing; a missing input costs all channels the equation.
+#'   In its own memory, a gap is filled once it has ended, and other channels see its last known
+#'   value. That weakens its couplings, and channels like it take them over, in tests too. The
+#'   refinement has no such bias, nor has `gaps = "drop"`, which uses only the equations whose
+#'   regressors were all observed.
 #' * **Trials with their own offsets**, such as EEG epochs. Under one mean the offsets would pass
 #'   for memory. So where some channel gains more from it than chance explains, each trial gets a
 #'   mean of its own, `mean + offsets[trial, ]`. The fit allows for the error of those means, by
@@ -56,10 +75,8 @@
 #' @param x A series with time in rows (see [fogs_data]), a list or 3-D array of trials in each of
 #'   which the memory restarts, or a [fogs_stream()].
 #' @param preset `"default"` or `"paper"`.
-#' @param ... Settings, by name: see [fogs_control()] for `range`, `grid`, `include_mean`, `shrink`,
-#'   `ridge`, `alpha`, `commensurate`, `lags`, `lag_type`, `max_lags`, `input_lag`, `estimate`,
-#'   `prior`, `forget`, `gaps`, `offsets` and `threads`. `update()` repeats the call with these,
-#'   or `x` or `xreg`, changed.
+#' @param ... Settings, by name: see [fogs_control()]. `update()` repeats the call with these, or
+#'   `x` or `xreg`, changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
 #'   list of them for trials.
 #' @param time The name of the time column, the names of its parts, or `FALSE` to take the rows as
@@ -74,6 +91,9 @@
 #'   | Field | Meaning |
 #'   |---|---|
 #'   | `shrink`, `lags` | The amount of shrinkage and the number of lags in use |
+#'   | `band` | The two frequencies between which `alpha` and `A` were learned |
+#'   | `spikes` | A data frame of each spike's `trial`, `row` and `channel`, or `NULL` |
+#'   | `refinement` | Flags: `likelihood` replaced the first stage; `joint`; `scaled`; `failed` |
 #'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
 #'   | `offsets` | Each trial's mean less `mean`, a row for each; `NULL` if they share one |
 #'   | `offset_prior` | With `offsets`, a root of the prior covariance of a new trial's mean |
@@ -83,7 +103,8 @@
 #'
 #'   Those vectors are `equations`, `missing` values, `rss`, effective `parameters`, the flags
 #'   `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival`
-#'   with its `rival_deviance`. The other fields hold your data, so a saved fit does too, and a
+#'   with its `rival_deviance`. A refined fit also has `dispersion`, the variance of the spectrum
+#'   around the model over what chance gives. The other fields hold your data, so a saved fit does too, and a
 #'   `cache` that is rebuilt from the data if need be.
 #'
 #'   You may edit the fields of the model. Predictions, simulations, `logLik()` and the test of

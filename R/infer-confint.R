@@ -12,6 +12,14 @@
 #' interval over 3.92, and it carries the coefficients along. Between channels it is approximate.
 #' Prefer `confint()` where an order is weakly identified.
 #'
+#' @section The choice of terms:
+#' A term that is too weak to be chosen can still move an order far. So the default fit's deviance
+#' at an order is the least over all plausible sets of terms, each with a charge of 2.5 to 4. These
+#' intervals are wider than those of any one model, often several times: they say what the data
+#' shows without the assumption that the sensor is clean. If you know that it is, state the terms,
+#' as in `sensor_noise = FALSE, arma = c(0, 0)`. The default also allows for a changing variance,
+#' and for a spectrum that the model fits poorly.
+#'
 #' @section After shrinkage:
 #' Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
 #' without it. They keep their coverage, but need not be centred on a shrunk coupling, or even hold
@@ -19,9 +27,8 @@
 #' posterior intervals under the shrinkage. And a `shrink = Inf` that you set yourself is taken to
 #' mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 #'
-#' In the same way they leave out the equations in which a missing value was held: see "Awkward
-#' data" in [fogs_fit()]. Where trials have their own offsets, the orders' intervals are too narrow,
-#' most of all for many short trials that begin mid-process.
+#' With `refine = FALSE`, intervals do not allow for held values or for the error of trials' own
+#' offsets: see "Awkward data" in [fogs_fit()].
 #'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
 #' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these, and names in

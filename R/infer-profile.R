@@ -1,8 +1,10 @@
 #' The profile likelihood of the orders
 #'
 #' For each channel, the deviance of each order: the residual degrees of freedom times the logarithm
-#' of its loss over the least loss, with all coefficients at their best. It has neither the fit's
-#' prior nor, where the data allows, its shrinkage, so its minimum may differ from the estimate.
+#' of its loss over the least loss, with all coefficients at their best. For the default fit it is
+#' the least deviance over all plausible terms, as [confint.folti_fit()] describes. It has neither
+#' the fit's prior nor, where the data allows, its shrinkage, so its minimum may differ from the
+#' estimate.
 #' The orders under the dotted line of the plot are the confidence set, which may have two pieces.
 #'
 #' @param fitted A fit.

@@ -5,7 +5,8 @@
 #' the model has sensor noise or ARMA terms, all its parameters are estimated, jointly.
 #'
 #' This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
-#' and the information in inputs and in a large first state. Check it with [fogs_study()].
+#' and the information in inputs and in a large first state. It takes the model's terms as known,
+#' and the default fit's intervals are wider for choosing them. Check it with [fogs_study()].
 #'
 #' @param model A model from [folti()], or a fit. It must not explode.
 #' @param precision Positive number, the half-width.

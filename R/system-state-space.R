@@ -16,10 +16,9 @@
 #' @param ... Not used.
 #' @return A list of class `folti_state_space`: the matrices `F`, `G` (or `NULL`), `H` and `C`; the
 #'   covariances `Q` of `eta` and `R` of the sensor noise; `mean`, `drift` and `input_lag`; and
-#'   `error`. That is, for each channel,
-#'   the sum of the kernel's absolute errors up to the horizon. So the form's one-step prediction is
-#'   within `error` times the largest `abs(x - mean)` of the model's. Past lag 2,000 the sum is
-#'   taken over bins 1% wide, each at its larger end.
+#'   `error`. That is, for each channel, the sum of the kernel's absolute errors up to the horizon.
+#'   So the form's one-step prediction is within `error` times the largest `abs(x - mean)` of the
+#'   model's. Past lag 2,000 the sum is taken over bins 1% wide, each at its larger end.
 #' @examples
 #' form <- folti_state_space(folti(0.4, -0.2), horizon = 1000)
 #' form

@@ -53,7 +53,8 @@ Refining as_refining(const Rcpp::List& list, Index channels) {
   if (!Rf_isNull(field(list, "mask")))
     refining.mask = finite_matrix(field(list, "mask"), channels, channels);
   require_intact((refining.periods.array() >= 2).all() && refining.periods.allFinite() &&
-                 refining.lower < refining.upper && refining.least_orders.minCoeff() > -1);
+                 (refining.ar < 0) == (refining.ma < 0) && refining.lower < refining.upper &&
+                 refining.least_orders.minCoeff() > -1);
   return refining;
 }
 

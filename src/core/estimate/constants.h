@@ -162,6 +162,8 @@ constexpr double kBandMisfit = 1.6;
 // In a band, order 0 with A[i, i] near 1 cannot be told from order 1, and a misfit flips between
 // the two. So A[i, i] stays below this, which leaves the higher order to stand for both.
 constexpr double kMostOwnInBand = 0.4;
+// With more channels than this in a band, the couplings can stand in for any difference of orders.
+constexpr Index kMostFreeInBand = 6;
 // Many couplings give nearly the same spectrum within a band. A normal prior picks the least: its
 // deviation, in units of the noise, is this share of the band's upper frequency in radians.
 constexpr double kBandCoupling = 0.25;

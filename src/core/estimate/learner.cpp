@@ -68,15 +68,17 @@ bool Learner::is_free(Index to, Index col) const {
 TermRequest Learner::request(Index channel, const Model& start) const {
   const Interval& interval = settings_.intervals[channel];
   const double ar = start.ar.cols() > 0 ? start.ar(channel, 0) : 0;
+  // Among many channels in a band, a few would always trade their order for a term, at random.
+  const bool plain = !band_.is_whole() && start.channels() > kMostFreeInBand;
   return {wanted_.least_orders[channel],
           interval.upper,
           start.lags(),
           is_free(channel, channel),
           settings_.prior,
           !band_.is_whole(),
-          wanted_.sensor_noise,
-          wanted_.ar,
-          wanted_.ma,
+          plain && wanted_.sensor_noise == Choice::kAuto ? Choice::kNo : wanted_.sensor_noise,
+          plain ? std::max<Index>(wanted_.ar, 0) : wanted_.ar,
+          plain ? std::max<Index>(wanted_.ma, 0) : wanted_.ma,
           start.alpha[channel] + start.coupling(channel, channel) + ar,
           {},
           levels_[channel].shift_row > 0,
@@ -358,9 +360,11 @@ bool Learner::complete() {
   if (n == 1 || !can_join()) return true;
   for (const bool last : {false, true}) {
     const Vector units = joint_units();
-    // In a band where the model does not fit, mixed channels pull their orders to one value, and
-    // not to the same one twice. Each channel then keeps the order of its own spectrum.
-    orders_held_ = !band_.is_whole() && mean_dispersion() > kBandMisfit;
+    // In a band, many channels or a model that does not fit pull the orders of mixed channels to
+    // one value, and not to the same one twice. Each channel then keeps the order of its own
+    // spectrum.
+    const bool many = n > kMostFreeInBand;
+    orders_held_ = !band_.is_whole() && (many || mean_dispersion() > kBandMisfit);
     CrossSpectrum spectrum = joint_spectrum(units);
     NoisyModel found = in_joint_units(units);
     double least = kInfinity, misfit = kInfinity;
@@ -374,7 +378,7 @@ bool Learner::complete() {
       misfit = joint.misfit();
     };
     descend(found, kJointSteps);
-    if (orders_held_ && misfit * mean_dispersion() < kBandMisfit) {
+    if (orders_held_ && !many && misfit * mean_dispersion() < kBandMisfit) {
       orders_held_ = false;
       spectrum = joint_spectrum(units);
       least = kInfinity;
@@ -458,7 +462,14 @@ Evidence Learner::evidence(bool coefficients) const {
     scales[0] = 1;
     scales.segment(1, model.coupling.cols()).array() /=
         units.head(n).replicate(model.lags(), 1).array();
-    scales /= worth_.sensitivity[i];
+    // The likelihood gives all channels one weight. A coupling is known as well as the worse of its
+    // two.
+    const Eigen::ArrayXd doubts =
+        (worth_.inflation.array().max(worth_.inflation[i]) / worth_.inflation.mean()).sqrt() /
+        worth_.sensitivity.array().min(worth_.sensitivity[i]);
+    scales.segment(1, model.coupling.cols()).array() *=
+        doubts.replicate(model.lags(), 1) / doubts[i];
+    scales *= doubts[i];
     for (Index a = 0; a < size; ++a) {
       for (Index b = 0; b < size && position(a, i) >= 0; ++b) {
         if (position(b, i) < 0) continue;
