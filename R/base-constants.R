@@ -25,9 +25,13 @@ constants <- list(
 
   # Up to N / 50 steps ahead of N equations, the error of the orders and of A adds under a tenth to
   # a forecast's variance, even at a unit root. From there its weight rises, and is whole at N / 25.
-  # It is the mean over 100 drawn models. Each counts for at most 25 times the fit's own variance,
-  # since a few explosive draws would decide the mean, and not the 95% interval.
-  drawn_horizon = 1 / 50, forecast_draws = 100, most_drawn_variance = 25,
+  # It is the mean over 7 x 7 models, which is within a few percent of the integral. Each counts for
+  # at most 25 times the fit's own variance, so that no single one decides the mean. A normal prior
+  # of deviation 0.3 keeps them near the fit where the data cannot tell the order from A[i, i].
+  rival_horizon = 1 / 50, rival_points = 7, most_rival_variance = 25, rival_deviation = 0.3,
+  # They lie 1.5 times the first lag's mean bias above the fit, since its error has a long lower
+  # tail. At 1, intervals covered 90% at 50 steps of short random walks; at 2, over 97% of an AR(1).
+  rival_bias = 1.5,
 
   # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
   # gives. Intervals are then a fifth wider.

@@ -19,10 +19,10 @@ forecast_errors <- function(model, from, threads) {
   if (!all(is.finite(variance))) {
     abort("overflow", "The forecasts' variance overflows. Check the model with folti_stability().")
   }
-  weight <- pmin(pmax((seq_len(steps) - 1) / (constants$drawn_horizon * mean(count)) - 1, 0), 1)
-  if (weight[steps] > 0 && can_draw_forecasts(model)) {
-    drawn <- drawn_variance(model, from$future, variance, threads) + measured
-    variance <- variance + weight * pmax(drawn - variance, 0)
+  weight <- pmin(pmax((seq_len(steps) - 1) / (constants$rival_horizon * mean(count)) - 1, 0), 1)
+  if (weight[steps] > 0 && has_rivals(model)) {
+    wider <- rival_variance(model, from$future, variance, threads) + measured
+    variance <- variance + weight * pmax(wider - variance, 0)
   }
   list(se = sqrt(variance), degrees = pmax(count - parameters, 1))
 }
@@ -40,82 +40,6 @@ drift_share <- function(model) {
     return(0)
   }
   (if (any(model$trend != 0) && !is_short_record(model)) 4 else 1) / mean(model$channels$equations)
-}
-
-#' Do drawn models describe the error of this fit?
-#'
-#' @param fit A checked fit.
-#' @return A flag: it has `refine = TRUE` and data, and the user has not edited it.
-#' @noRd
-can_draw_forecasts <- function(fit) {
-  fit$control$refine && !is.null(fit_data(fit)) && !is_edited(with_cache(fit))
-}
-
-#' The mean squared error of a fit's forecasts, if the truth is a model drawn from its likelihood
-#'
-#' Each drawn model takes the drift that suits it, and continues the fit's smoothed states. Its
-#' error is its own noise, plus its distance from the fit's continuation of them.
-#'
-#' @param fit A checked fit with data.
-#' @param future A result of `future_inputs()`.
-#' @param variance Numeric `steps x n` matrix, the variance under the fit itself.
-#' @param threads Whole number.
-#' @return A matrix like `variance`.
-#' @noRd
-drawn_variance <- function(fit, future, variance, threads) {
-  last <- length(fit$data)
-  own <- trial_system(fit, model_data(fit), last)
-  inputs <- fit$inputs[[last]]
-  covariance <- noise_covariance(fit)
-  states <- own$values
-  if (any(fit$sensor_sd > 0)) {
-    states <- unless_failed(core_smooth(own$model, covariance, states, inputs))$mean
-  }
-  plain <- function(model) {
-    model[c("mean", "drift")] <- own$model[c("mean", "drift")]
-    replace(model, c("sensor_sd", "ar", "ma"), list(0 * fit$sensor_sd, NULL, NULL))
-  }
-  mean_error <- function(model) {
-    errors <- unless_failed(core_one_step(model, covariance, states, inputs, TRUE, FALSE, threads))
-    colMeans(errors[-seq_len(fit$lags + 1), , drop = FALSE], na.rm = TRUE)
-  }
-  share <- drift_share(fit)
-  usual <- mean_error(plain(bare_model(fit)))
-  continued <- function(model) {
-    model <- plain(model)
-    if (share > 0 && last == 1) model$drift <- model$drift + mean_error(model) - usual
-    unless_failed(core_forecast(model, covariance, states, inputs, future, TRUE, threads))$mean
-  }
-  centre <- unless_refused(continued(bare_model(fit)))
-  root <- noise_root(fit)
-  most <- constants$most_drawn_variance * variance
-  generator <- c("Mersenne-Twister", "Inversion", "Rejection")
-  models <- with_seed(1, draw_models(fit, constants$forecast_draws), generator)
-  total <- 0
-  bias <- diag(first_lag_bias(fit), length(fit$alpha))
-  for (model in models) {
-    model$A <- model$A - bias
-    squares <- unless_refused(
-      unless_failed(core_forecast_variance(model, root, share, nrow(future), threads)) +
-        (continued(model) - centre)^2
-    )
-    total <- total + pmin(most, squares %||% Inf, na.rm = TRUE)
-  }
-  total / length(models)
-}
-
-#' The bias of each channel's own first lag
-#'
-#' Least squares underestimates a first lag `r` by `(1 + 3 r) / N` beside a mean, and by
-#' `(2 + 4 r) / N` beside a trend. So a random walk seems to return to its mean.
-#'
-#' @param fit A checked fit.
-#' @return A numeric vector; 0 where `A[i, i]` was not estimated.
-#' @noRd
-first_lag_bias <- function(fit) {
-  r <- pmin(fit$alpha + diag(fit$A), 1)
-  terms <- fit$control$include_mean + (fit$trend != 0)
-  unname(-(diag(fit$A) != 0) * (2 * r + terms * (1 + r)) / fit$channels$equations)
 }
 
 #' The parts of the forecasts' errors, scaled so that together they have the standard errors

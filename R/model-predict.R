@@ -10,9 +10,9 @@
 #' A fit's forecasts also allow for its own error. That of the drift and trend is carried through
 #' the dynamics, and the variance is multiplied by `1 + k / N`, for `k` other parameters and `N`
 #' equations. Beyond `N / 50` steps the error of the orders and of `A` builds up, so there a
-#' default fit's variance rises to the mean squared error over 100 models. They are drawn as in
-#' [folti_response()], less the bias of the first lag; they are the same on every call, and leave
-#' R's random numbers alone. With `refine = FALSE`, or for a stream, that error is left out.
+#' default fit's variance rises to the mean squared error over rival models. These span the normal
+#' law of each channel's order and `A[i, i]`, less the latter's bias. With `refine = FALSE`, or for
+#' a stream, that error is left out.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.

@@ -44,6 +44,16 @@ order, of its intervals at each order. This matters for \code{A[i, i]}, which mo
 interval over 3.92, and it carries the coefficients along. Between channels it is approximate.
 Prefer \code{confint()} where an order is weakly identified.
 }
+\section{The choice of terms}{
+
+A term that is too weak to be chosen can still move an order far. So the default fit's deviance
+at an order is the least over all plausible sets of terms, each with a charge of 2.5 to 4. These
+intervals are wider than those of any one model, often several times: they say what the data
+shows without the assumption that the sensor is clean. If you know that it is, state the terms,
+as in \verb{sensor_noise = FALSE, arma = c(0, 0)}. The default also allows for a changing variance,
+and for a spectrum that the model fits poorly.
+}
+
 \section{After shrinkage}{
 
 Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
@@ -52,9 +62,8 @@ it. There are two exceptions. With fewer than about 1.5 rows for each regressor 
 posterior intervals under the shrinkage. And a \code{shrink = Inf} that you set yourself is taken to
 mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 
-In the same way they leave out the equations in which a missing value was held: see "Awkward
-data" in \code{\link[=fogs_fit]{fogs_fit()}}. Where trials have their own offsets, the orders' intervals are too narrow,
-most of all for many short trials that begin mid-process.
+With \code{refine = FALSE}, intervals do not allow for held values or for the error of trials' own
+offsets: see "Awkward data" in \code{\link[=fogs_fit]{fogs_fit()}}.
 }
 
 \examples{

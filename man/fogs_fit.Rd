@@ -22,10 +22,8 @@ which the memory restarts, or a \code{\link[=fogs_stream]{fogs_stream()}}.}
 
 \item{preset}{\code{"default"} or \code{"paper"}.}
 
-\item{...}{Settings, by name: see \code{\link[=fogs_control]{fogs_control()}} for \code{range}, \code{grid}, \code{include_mean}, \code{shrink},
-\code{ridge}, \code{alpha}, \code{commensurate}, \code{lags}, \code{lag_type}, \code{max_lags}, \code{input_lag}, \code{estimate},
-\code{prior}, \code{forget}, \code{gaps}, \code{offsets} and \code{threads}. \code{update()} repeats the call with these,
-or \code{x} or \code{xreg}, changed.}
+\item{...}{Settings, by name: see \code{\link[=fogs_control]{fogs_control()}}. \code{update()} repeats the call with these, or
+\code{x} or \code{xreg}, changed.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
 list of them for trials.}
@@ -44,6 +42,9 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
 \code{sigma} foremost, and these.\tabular{ll}{
    Field \tab Meaning \cr
    \code{shrink}, \code{lags} \tab The amount of shrinkage and the number of lags in use \cr
+   \code{band} \tab The two frequencies between which \code{alpha} and \code{A} were learned \cr
+   \code{spikes} \tab A data frame of each spike's \code{trial}, \code{row} and \code{channel}, or \code{NULL} \cr
+   \code{refinement} \tab Flags: \code{likelihood} replaced the first stage; \code{joint}; \code{scaled}; \code{failed} \cr
    \code{nobs}, \code{rows} \tab The number of equations, and the rows of each trial \cr
    \code{offsets} \tab Each trial's mean less \code{mean}, a row for each; \code{NULL} if they share one \cr
    \code{offset_prior} \tab With \code{offsets}, a root of the prior covariance of a new trial's mean \cr
@@ -55,19 +56,47 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
 
 Those vectors are \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags
 \code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival}
-with its \code{rival_deviance}. The other fields hold your data, so a saved fit does too, and a
+with its \code{rival_deviance}. A refined fit also has \code{dispersion}, the variance of the spectrum
+around the model over what chance gives. The other fields hold your data, so a saved fit does too, and a
 \code{cache} that is rebuilt from the data if need be.
 
 You may edit the fields of the model. Predictions, simulations, \code{logLik()} and the test of
 whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.
 }
 \description{
-Estimates a memory order for each channel and the coupling matrix of \code{\link[=folti]{folti()}} by FO-GS: for each
-channel and candidate order it regresses the fractional difference on the previous state, and
-keeps the order with the least loss. It uses the full memory, in one pass whose cost does not
-depend on the grid.
+Estimates a memory order for each channel and the coupling matrix of \code{\link[=folti]{folti()}}, in two stages.
+The first is FO-GS, the one-pass fit: for each channel and candidate order it regresses the
+fractional difference on the previous state, and keeps the order with the least loss. The second
+refines it by a likelihood, so that the orders describe the system and not the instrument.
+\code{vignette("order")} shows why that is needed. Both use the full memory, in linear time.
 }
-\section{The defaults, and why}{
+\section{The refinement}{
+
+It chooses among the terms below, and \code{print} says what it chose. Where the data calls for none,
+the fit is the first stage's. So it is below 40 rows, and for data that explodes.
+\code{refine = FALSE} always gives the first stage. If the search fails, the fit is the first stage's
+too, with a warning.
+\itemize{
+\item \strong{Sensor noise, ARMA noise and negative orders} are chosen for each channel by Whittle's
+likelihood. Each must gain a deviance of 5 to 8, since each can also mimic a change of order.
+Once there is such a term, \code{A[i, i]} is kept only if it gains 2.
+\item \strong{A trend, one level shift in each channel, and cycles} are taken out of the levels. Cycles
+are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
+asked for, a trend is sought only in a single trial, and none of these with inputs.
+\item \strong{Spikes} are up to 3 successive values, 6 deviations from what their neighbours imply. They
+count as missing. A shock that the system carries on is no spike.
+\item \strong{A band.} Where the spectrum falls faster than any order allows, a filter has cut it off, and
+only the frequencies within are used. A long autoregression of the errors then serves to
+predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes from
+its channel's own spectrum, without further terms, and the couplings are fitted given those.
+\item \strong{Correlated noise} makes all channels inform each order, by their joint likelihood. That
+serves up to 40 channels with one lag, and needs 8 rows for each regressor.
+\item \strong{Missing values, inputs and trials} are met by the Kalman filter, whose errors take the place
+of the first stage's until the model returns to itself. Trials are weighted by their scale.
+}
+}
+
+\section{The first stage}{
 
 \code{preset = "paper"} is Algorithm 1 of the paper. It assumes zero means, a start from rest,
 independent channels and far more rows than channels. The default drops these assumptions, and
@@ -95,17 +124,12 @@ the last 2,048 rows) clearly better. From 400 equations for each regressor there
 \section{Awkward data}{
 
 \itemize{
-\item \strong{Missing values.} A channel loses an equation only where its own value or one of its \code{lags}
-previous values is missing; a missing input costs all channels the equation. Other channels
-see its last known value. In its own memory, a gap is bridged once it has ended: by a line if
-the channel is smooth, and otherwise by way of the channel's mean so far. So no equation looks
-ahead. With a fifth of its values missing at random, a rough channel's order is up to about
-0.03 too low, and its interval does not allow for that.
-\item \strong{Couplings across gaps.} Held values keep the rows of wide data and suit prediction, but they
-weaken the missing channel's couplings, and channels like it take them over. \code{gaps = "drop"}
-has no such bias: it uses only the equations whose regressors were all observed. Intervals and
-tests use those equations by themselves, if there are at least five for each regressor and the
-fit is not a stream's. \code{\link[=summary]{summary()}} says which equations it used.
+\item \strong{Missing values in the first stage.} A channel loses an equation where its own value or one
+of its \code{lags} previous values is missing; a missing input costs all channels the equation.
+In its own memory, a gap is filled once it has ended, and other channels see its last known
+value. That weakens its couplings, and channels like it take them over, in tests too. The
+refinement has no such bias, nor has \code{gaps = "drop"}, which uses only the equations whose
+regressors were all observed.
 \item \strong{Trials with their own offsets}, such as EEG epochs. Under one mean the offsets would pass
 for memory. So where some channel gains more from it than chance explains, each trial gets a
 mean of its own, \code{mean + offsets[trial, ]}. The fit allows for the error of those means, by

@@ -34,7 +34,8 @@ the model has sensor noise or ARMA terms, all its parameters are estimated, join
 }
 \details{
 This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
-and the information in inputs and in a large first state. Check it with \code{\link[=fogs_study]{fogs_study()}}.
+and the information in inputs and in a large first state. It takes the model's terms as known,
+and the default fit's intervals are wider for choosing them. Check it with \code{\link[=fogs_study]{fogs_study()}}.
 }
 \examples{
 folti_sample_size(folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2)), precision = 0.05)

@@ -26,10 +26,9 @@ folti_state_space(model, horizon = 10000, tolerance = 1e-06)
 \value{
 A list of class \code{folti_state_space}: the matrices \code{F}, \code{G} (or \code{NULL}), \code{H} and \code{C}; the
 covariances \code{Q} of \code{eta} and \code{R} of the sensor noise; \code{mean}, \code{drift} and \code{input_lag}; and
-\code{error}. That is, for each channel,
-the sum of the kernel's absolute errors up to the horizon. So the form's one-step prediction is
-within \code{error} times the largest \code{abs(x - mean)} of the model's. Past lag 2,000 the sum is
-taken over bins 1\% wide, each at its larger end.
+\code{error}. That is, for each channel, the sum of the kernel's absolute errors up to the horizon.
+So the form's one-step prediction is within \code{error} times the largest \code{abs(x - mean)} of the
+model's. Past lag 2,000 the sum is taken over bins 1\% wide, each at its larger end.
 }
 \description{
 The memory's tail is a sum of exponentials, each of which is one more state. This gives an

@@ -60,9 +60,9 @@ noise, and from what sensor noise and gaps leave unknown of the last state. With
 A fit's forecasts also allow for its own error. That of the drift and trend is carried through
 the dynamics, and the variance is multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N}
 equations. Beyond \code{N / 50} steps the error of the orders and of \code{A} builds up, so there a
-default fit's variance rises to the mean squared error over 100 models. They are drawn as in
-\code{\link[=folti_response]{folti_response()}}, less the bias of the first lag; they are the same on every call, and leave
-R's random numbers alone. With \code{refine = FALSE}, or for a stream, that error is left out.
+default fit's variance rises to the mean squared error over rival models. These span the normal
+law of each channel's order and \code{A[i, i]}, less the latter's bias. With \code{refine = FALSE}, or for
+a stream, that error is left out.
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)

@@ -29,8 +29,10 @@ A list of class \code{folti_profile}. \code{alpha} and \code{deviance} have a co
 }
 \description{
 For each channel, the deviance of each order: the residual degrees of freedom times the logarithm
-of its loss over the least loss, with all coefficients at their best. It has neither the fit's
-prior nor, where the data allows, its shrinkage, so its minimum may differ from the estimate.
+of its loss over the least loss, with all coefficients at their best. For the default fit it is
+the least deviance over all plausible terms, as \code{\link[=confint.folti_fit]{confint.folti_fit()}} describes. It has neither
+the fit's prior nor, where the data allows, its shrinkage, so its minimum may differ from the
+estimate.
 The orders under the dotted line of the plot are the confidence set, which may have two pieces.
 }
 \examples{

@@ -71,6 +71,11 @@ test_that("the parameters' error depends neither on the horizon nor on the rando
   expect_near(predict(fit, 10)$se, far$se[1:10], 1e-8)
 })
 
+test_that("intervals of stock prices stay near those of a random walk", {
+  fit <- fogs_fit(log(EuStockMarkets)[, 1:3])
+  expect_lt(max(predict(fit, 100)$se[100, ] / (10 * fit$sigma)), 2)
+})
+
 test_that("months and quarters print as such", {
   model <- folti(0.5, 0)
   expect_match(printed(predict(model, 2, nottem)), "Jan 1940 .* Feb 1940")

@@ -8,7 +8,7 @@ short_posterior <- function(y, p, period) {
   time <- rows - 1
   design <- cbind(1, time)
   spread <- c(1e3, 0.5)
-  prior <- 4 * log1p(((p[1] - 1) / 0.15)^2 / 3) + (p[2] / 0.5)^2
+  prior <- 4 * log1p(((p[1] - 1) / 0.15)^2 / 3) + (p[2] / 0.3)^2
   if (period > 0) {
     whiten <- solve(one + (p[4] - p[3]) * lag(period), (one - p[3] * lag(period)) %*% whiten)
     k <- seq_len(period / 2)
@@ -73,6 +73,7 @@ test_that("other records, settings and clear evidence keep the general model", {
   set.seed(1)
   expect_false(is_short_record(fogs_fit(ts(rnorm(80), frequency = 12))))
   expect_false(is_short_record(fogs_fit(cumsum(rnorm(300, 1)))))
+  expect_true(is_short_record(fogs_fit(LakeHuron[30:55])))
   walk <- cumsum(rnorm(61, 1))
   expect_true(is_short_record(fogs_fit(walk)))
   expect_false(is_short_record(fogs_fit(ts(walk, start = 0, frequency = 500))))

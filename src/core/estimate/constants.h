@@ -246,6 +246,9 @@ constexpr Index kShortSeasons = 60;
 constexpr Index kLongestShortRecord = 720;
 constexpr Index kLongestTrendingRecord = 200;
 constexpr double kShortTrendShare = 0.3;
+// Below kLeastRefinedValues rows a trend may not have shown yet, so there this first
+// autocorrelation counts as one too.
+constexpr double kShortPersistence = 0.4;
 // The cost grows with the square of the period plus the missing values.
 constexpr double kLongestShortPeriod = 52;
 constexpr double kMostShortGaps = 60;
@@ -260,7 +263,7 @@ struct NormalPrior {
 };
 constexpr StudentPrior kShortOrder{0.15, 3};
 constexpr double kShortTrend = 0.5;
-constexpr NormalPrior kShortMa{0, 0.5};
+constexpr NormalPrior kShortMa{0, 0.3};
 constexpr NormalPrior kSeasonPersistence{0.8, 0.3};
 constexpr NormalPrior kSeasonRenewal{0.15, 0.3};
 // The deviance that a season must gain, and the margin in Schwarz's criterion, for each channel, by

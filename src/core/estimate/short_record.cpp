@@ -34,9 +34,17 @@ Index whole_period(const Refining& wanted) {
 }
 
 bool is_trending(const Record& record) {
-  double share = 0;
-  for (Index i = 0; i < record.channels(); ++i) share += straight_line(record, i).share;
-  return share > kShortTrendShare * static_cast<double>(record.channels());
+  const auto n = static_cast<double>(record.channels());
+  double share = 0, persistence = 0;
+  for (Index i = 0; i < record.channels(); ++i) {
+    share += straight_line(record, i).share / n;
+    // Von Neumann's ratio is about 2 - 2 r, for the first autocorrelation r.
+    const Vector x = record.centred_channel(i);
+    const Vector steps = x.tail(x.size() - 1) - x.head(x.size() - 1);
+    persistence += (1 - or_zero(steps).squaredNorm() / (2 * or_zero(x).squaredNorm())) / n;
+  }
+  return share > kShortTrendShare ||
+         (record.rows() < kLeastRefinedValues && persistence > kShortPersistence);
 }
 
 // Schwarz's criterion of a channel with this mean squared error.
