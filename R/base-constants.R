@@ -73,6 +73,10 @@ constants <- list(
   # 1e-5, the square root of the memory filter's accuracy.
   least_residual_share = 0.01, order_step = 1e-5,
 
+  # The errors' colour is taken from 20 autocorrelations, where those pass 2.5 standard errors.
+  # Smaller ones would add more noise than they correct.
+  colour_lags = 20, colour_errors = 2.5,
+
   # Noise below 1e-8 of a channel's mean or drift is rounding error in the moments.
   noiseless_share = 1e-8,
 

@@ -11,6 +11,7 @@
 #' | `grid` | `NULL` | 50 |
 #' | `include_mean` | `TRUE` | `FALSE` |
 #' | `shrink` | `"auto"` | 0 |
+#' | `sparse` | as `refine` | as `refine` |
 #' | `ridge` | 0 | 1e-6 |
 #'
 #' [fogs_fit()] gives the reason for each default.
@@ -25,6 +26,8 @@
 #' @param shrink `"auto"`, or a number from 0 to `Inf` that pulls the coupling between channels to
 #'   zero. It counts as that many rows that show no coupling, each the size of the noise, so it
 #'   does not depend on units. A channel's own lags and the inputs are never shrunk.
+#' @param sparse Flag: with `shrink = "auto"`, may the couplings have a prior that learns how many
+#'   of them are real, and the orders one that the channels share? `FALSE` shrinks all alike.
 #' @param ridge Number added to the diagonal of \eqn{X'X}, in the data's units. Without shrinkage
 #'   the loss stays the plain residual sum of squares.
 #' @param alpha Numeric vector of length 1 or `n` of known orders, from -0.5 to 2. `NA` is
@@ -78,7 +81,7 @@ fogs_control <- function(preset = c("default", "paper"), ...,
                          forget = 1, gaps = c("hold", "drop"), offsets = "auto",
                          refine = NULL, sensor_noise = "auto", arma = "auto", trend = "auto",
                          season = "auto", spikes = "auto", band = "auto", mask = TRUE,
-                         threads = NULL) {
+                         sparse = refine, threads = NULL) {
   check_dots_empty(...)
   preset <- check_choice(preset, "preset", c("default", "paper"))
   terms <- check_terms(mget(names(neutral_terms)))
@@ -105,6 +108,7 @@ fogs_control <- function(preset = c("default", "paper"), ...,
     grid = grid,
     include_mean = check_flag(include_mean, "include_mean"),
     shrink = if (identical(shrink, Inf)) Inf else check_auto(shrink, "shrink", 0, 1e50),
+    sparse = check_flag(sparse, "sparse"),
     ridge = ridge,
     alpha = check_known_orders(alpha),
     commensurate = check_flag(commensurate, "commensurate"),
@@ -199,7 +203,7 @@ core_settings <- function(arguments, n, names, inputs, rows, control = control_o
     offsets = control$include_mean && length(rows) > 1 && as.logical(control$offsets),
     forget = control$forget, commensurate = control$commensurate,
     average = control$estimate == "mean", choose_lags = control$lags == "auto",
-    prior = control$prior, ridge = control$ridge,
+    prior = control$prior, sparse = control$sparse, ridge = control$ridge,
     shrink = if (control$shrink == "auto") NA_real_ else control$shrink
   ))
 }

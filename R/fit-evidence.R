@@ -6,7 +6,7 @@
 #' data, so they do not change if the user edits the fit's model.
 #'
 #' @param fit A checked fit.
-#' @param robust The user's flag: allow for noise whose variance changes?
+#' @param robust The user's flag or `NULL`, as in `confint.folti_fit()`.
 #' @param as_fitted,shrunk Flags: keep the fit's terms, and its shrinkage? Otherwise the estimator
 #'   leaves out what would bias intervals and tests.
 #' @param common Flag: do the estimated orders share one value?
@@ -25,7 +25,7 @@
 evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate,
                      orders_only = FALSE, shrunk = as_fitted) {
   fit <- with_cache(fit)
-  robust <- check_flag(robust, "robust")
+  robust <- robust_parts(fit, robust, orders_only)
   found <- if (fit$control$refine) {
     spectral_evidence(fit, robust, as_fitted, common, orders_only, shrunk)
   } else {

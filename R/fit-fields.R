@@ -69,3 +69,13 @@ observation_counts <- function(fit) {
   }
   sum(fit$rows) - length(fit$rows) - fit$channels$missing
 }
+
+#' Did the sparse prior keep some of a fit's couplings, and drop others?
+#'
+#' @param fit A checked fit.
+#' @return A flag.
+#' @noRd
+is_sparse <- function(fit) {
+  between <- fit$A[row(fit$A) != col(fit$A)]
+  !is.null(fit[["probability"]]) && any(between == 0) && fit$shrink < Inf
+}

@@ -46,10 +46,16 @@
 #'   `8 * log(1 + (A[i, i] / 0.35)^2 / 8)`, a heavy-tailed prior, widened by the standard error
 #'   of `A[i, i]`. It decides near ties and yields to clear evidence. `print` shows a rival minimum
 #'   that the data does not rule out. Turn it off with `prior = FALSE` if you expect `A[i, i]`
-#'   near -1.
-#' * **Shrinkage.** `n^2` couplings overfit short recordings. The amount is the one with the highest
-#'   marginal likelihood on the first 60% of the equations, unless more predicts the rest (at most
-#'   the last 2,048 rows) clearly better. From 400 equations for each regressor there is none.
+#'   near -1. From 8 channels on, the orders also get a Student prior whose centre and scale are
+#'   learned from all of them, wherever that would move one to its other minimum.
+#' * **Sparse coupling.** `n^2` couplings overfit. So each is taken to be either absent or normal,
+#'   and the share and size of the real ones are learned from all channels, by variational Bayes.
+#'   `A` holds the posterior means, with 0 below a `probability` of 0.1, or throughout if none
+#'   reaches 0.5. This works with more channels than rows. `vignette("networks")` has its accuracy.
+#' * **Dense coupling.** One ridge on all couplings takes that prior's place if it is more likely,
+#'   or predicts clearly better. Its amount is the one with the highest marginal likelihood on the
+#'   first 60% of the equations, unless more predicts the rest (at most the last 2,048 rows) clearly
+#'   better. From 400 equations for each regressor it is 0.
 #'
 #' @section Awkward data:
 #' * **Missing values in the first stage.** A channel loses an equation where its own value or one
@@ -67,8 +73,8 @@
 #'   model with `A = 0` and a prior that draws the orders towards 1: see `vignette("forecasts")`.
 #'   Intervals and tests assume neither, and `prior = FALSE` turns it off.
 #' * **Constant channels** get zero coefficients and zero noise. Their order means nothing.
-#' * **Dependent channels**, such as copies or an average reference, have many equivalent
-#'   couplings. The fit takes the smallest, and `print` names the channels.
+#' * **Dependent channels**, such as copies, an average reference or EEG cleaned by ICA, have many
+#'   equivalent couplings. The fit takes the smallest, selects none, and `print` names the channels.
 #' * **Explosive data** is fitted as accurately as by QR. Growth so large that doubles cannot hold
 #'   the noise, about 1e13, is refused.
 #'
@@ -94,6 +100,7 @@
 #'   | `band` | The two frequencies between which `alpha` and `A` were learned |
 #'   | `spikes` | A data frame of each spike's `trial`, `row` and `channel`, or `NULL` |
 #'   | `refinement` | Flags: `likelihood` replaced the first stage; `joint`; `scaled`; `failed` |
+#'   | `probability` | Like `A`: that each coupling is real, at its likeliest lag; or `NULL` |
 #'   | `nobs`, `rows` | The number of equations, and the rows of each trial |
 #'   | `offsets` | Each trial's mean less `mean`, a row for each; `NULL` if they share one |
 #'   | `offset_prior` | With `offsets`, a root of the prior covariance of a new trial's mean |
@@ -104,8 +111,11 @@
 #'   Those vectors are `equations`, `missing` values, `rss`, effective `parameters`, the flags
 #'   `start_up`, `first_dropped`, `constant` and `dependent`, and the next local minimum `rival`
 #'   with its `rival_deviance`. A refined fit also has `dispersion`, the variance of the spectrum
-#'   around the model over what chance gives. The other fields hold your data, so a saved fit does too, and a
-#'   `cache` that is rebuilt from the data if need be.
+#'   around the model over what chance gives. The other fields hold your data, so a saved fit does
+#'   too, and a `cache` that is rebuilt from the data if need be.
+#'
+#'   Under the sparse prior, `shrink` is the ridge with the same prior variance. `probability` is
+#'   `NA` on the diagonal, and throughout if the couplings that it favoured spoiled predictions.
 #'
 #'   You may edit the fields of the model. Predictions, simulations, `logLik()` and the test of
 #'   whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.

@@ -7,7 +7,8 @@
 #' it.
 #'
 #' @param fit A result of `with_cache()`.
-#' @param robust,common Flags, as in `evidence()`.
+#' @param robust A result of `robust_parts()`.
+#' @param common Flag, as in `evidence()`.
 #' @param as_fitted Flag: keep the fit's shrinkage?
 #' @return As `evidence()`, with the one-pass fit as `first`, its `problem`, and each robust
 #'   variance over the classical one in `order_inflation` (length `n`) and
@@ -17,6 +18,7 @@ rowwise_evidence <- function(fit, robust, as_fitted, common) {
   estimate <- as_estimated(fit)
   shrunk <- needs_shrinkage(estimate)
   problem <- profile_problem(estimate, as_fitted || shrunk)
+  if (as_fitted) problem$selected <- estimate$cache[["selected"]]
   ratios <- variance_ratios(estimate, robust)
   inflation <- ratios[1, ]
   pooled <- if (common) is_estimated(fit) else logical(length(inflation))
@@ -84,9 +86,11 @@ rowwise_cache_is_whole <- function(fit) {
   cache <- fit$cache
   n <- length(fit$alpha)
   is_penalty <- function(value) is.double(value) && length(value) %in% c(0, n) && all(value >= 0)
-  is_penalty(cache[["shrinkage"]]) && is_penalty(cache[["least_shrinkage"]]) &&
+  all(vapply(cache[c("shrinkage", "least_shrinkage", "wandering")], is_penalty, NA)) &&
     cache$moments$channels == n && cache$moments$inputs == length(fit$B) / n &&
-    is.null(core_check_problem(list(moments = cache$moments, lags = fit$lags, ridge = 0)))
+    is.null(core_check_problem(c(
+      cache[c("moments", "shrinkage", "selected")], list(lags = fit$lags, ridge = 0)
+    )))
 }
 
 #' Must inference keep the fit's shrinkage?

@@ -91,6 +91,9 @@ refit_nested <- function(fits) {
     sensor_noise = in_any(function(fit) any(fit$sensor_sd > 0)), arma = c(most("ar"), most("ma")),
     band = NULL
   )
+  if (!in_any(function(fit) !is.null(fit[["shift"]]))) {
+    chosen$trend <- in_any(function(fit) any(fit$trend != 0))
+  }
   lapply(fits, function(fit) {
     allowed <- fit$control$include_mean && !isFALSE(fit$control$offsets)
     changes <- list(offsets = allowed && in_any(has_offsets))

@@ -7,7 +7,8 @@
 #' The evidence of a fit with `refine = TRUE`
 #'
 #' @param fit A result of `with_cache()`.
-#' @param robust,as_fitted,common,orders_only,shrunk Flags, as in `evidence()`.
+#' @param robust A result of `robust_parts()`.
+#' @param as_fitted,common,orders_only,shrunk Flags, as in `evidence()`.
 #' @return As `evidence()`, with the one-pass fit's evidence as `rowwise`, the core's `profiles`,
 #'   and `joint`: its `estimates` and `covariance`, or `NULL`.
 #' @noRd
@@ -26,6 +27,12 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
     run_on_stream(fit$stream, fit$arguments, fit$control, wanted)
   }
   first <- if (plain) fit else first_stage(estimate, result)
+  # The joint likelihood has its own allowance for changing variance and colour. In a band it does
+  # not see the lowest frequencies.
+  if (length(result[["evidence"]]$estimates) > 0) {
+    robust[c("variance", "colour")] <- c(robust[["orders"]], FALSE)
+    if (has_band(estimate)) robust[["wandering"]] <- FALSE
+  }
   rowwise <- rowwise_evidence(first, robust, shrunk, common)
   rowwise$estimate <- estimate
   found <- result[["evidence"]]

@@ -46,6 +46,17 @@ run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wante
   unless_failed(core_fit(values, inputs, settings, wanted, check_threads(control$threads)), trials)
 }
 
+#' The probability that each coupling is real
+#'
+#' @param found The core's `solution`.
+#' @param model The fit's model.
+#' @return A matrix like `model$A`, or `NULL`.
+#' @noRd
+coupling_probability <- function(found, model) {
+  chance <- found$probability
+  if (length(chance) > 0) replace(model$A, TRUE, replace(chance, is.na(chance), NA))
+}
+
 #' Build a fit from the core's result
 #'
 #' @param result What the core returned.
@@ -71,7 +82,7 @@ new_fit <- function(result, arguments, control, missing, input_names, source) {
     arguments = arguments, control = control, shrink = found$shrink,
     lags = ncol(found$coupling) / length(found$alpha), nobs = max(result$moments$count),
     offsets = if (!is.null(offsets)) structure(t(offsets), dimnames = list(NULL, names)),
-    offset_prior = result[["offset_prior"]]
+    offset_prior = result[["offset_prior"]], probability = coupling_probability(found, model)
   ), if (control$refine) {
     found_refinement(result, from, channels, model, frequency_scale(sample_series(source))$rate)
   } else {
@@ -81,6 +92,7 @@ new_fit <- function(result, arguments, control, missing, input_names, source) {
   fit$cache <- list(
     engine = engine_version, arguments = arguments, estimate = fit[estimate_fields()],
     moments = result$moments, shrinkage = found$shrinkage, least_shrinkage = found$least_shrinkage,
+    selected = found$selected, wandering = found$wandering,
     error_cor = result[["refined"]]$error_correlation
   )
   class(fit) <- c(paste0("fo", arguments$method, "_fit"), "folti_fit", "folti")

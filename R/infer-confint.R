@@ -22,8 +22,9 @@
 #'
 #' @section After shrinkage:
 #' Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
-#' without it. They keep their coverage, but need not be centred on a shrunk coupling, or even hold
-#' it. There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
+#' without it. They keep their coverage. With `refine = TRUE`, and always in [tidy.folti_fit()],
+#' they are widened where that is needed to hold the shrunk estimate.
+#' There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
 #' posterior intervals under the shrinkage. And a `shrink = Inf` that you set yourself is taken to
 #' mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 #'
@@ -34,8 +35,11 @@
 #' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these, and names in
 #'   [coef.folti()]; or positions in it. The default is all.
 #' @param level Number between 0 and 1.
-#' @param robust Flag: allow for noise whose variance changes, as in White's covariance? This needs
-#'   the fit's data.
+#' @param robust `NULL` or a flag. For a fit with `refine = TRUE`, the coefficients' variances allow
+#'   by default for noise whose variance changes, for coloured errors, and for the chance relations
+#'   among channels that wander like random walks. `TRUE` gives White's variances to the orders too,
+#'   and to any other fit; it needs the fit's data. `FALSE` gives the classical ones. A stream's
+#'   fit has no rows, and so by default allows only for wandering.
 #' @param ... Must be empty.
 #' @inheritParams coef.folti
 #' @return `confint()`: a matrix of lower and upper ends. `vcov()`: a square matrix. Both have the
@@ -48,14 +52,14 @@
 #' sqrt(diag(vcov(fit)))
 #' @importFrom stats confint
 #' @export
-confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE, ...) {
+confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = NULL, ...) {
   check_dots_empty(...)
   fit <- check_fit(object, "object")
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
   basis <- evidence(fit, robust, orders_only = orders_only)
-  ends <- interval_ends(uncertainty(basis, level, orders_only))
+  ends <- interval_ends(uncertainty(basis, level, orders_only), fit$control$refine)
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -63,7 +67,7 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = FALSE,
 #' @rdname confint.folti_fit
 #' @importFrom stats vcov
 #' @export
-vcov.folti_fit <- function(object, robust = FALSE, ..., complete = TRUE) {
+vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
   check_dots_empty(...)
   check_flag(complete, "complete")
   fit <- check_fit(object, "object")
@@ -96,7 +100,7 @@ vcov.folti_fit <- function(object, robust = FALSE, ..., complete = TRUE) {
 #' @param full Flag, as in `coefficients_at()`.
 #' @return The result of `order_sets()`, with the `hull` of each set and its estimate (`n x 2`).
 #'   Unless `orders_only`, also that of `coefficients_at()` at the orders `alpha`, the `level`,
-#'   each channel's `degrees`, and the coefficients' `k x n` `variances` with their inflation.
+#'   the `estimate`, each channel's `degrees`, and the coefficients' inflated `k x n` `variances`.
 #' @noRd
 uncertainty <- function(basis, level, orders_only = FALSE, full = FALSE) {
   sets <- order_sets(basis, level)
@@ -109,7 +113,7 @@ uncertainty <- function(basis, level, orders_only = FALSE, full = FALSE) {
   variances <- if (full) apply(found$covariance, 3, diag) else found$covariance
   c(sets, found, list(
     alpha = alpha, variances = matrix(variances, nrow(found$inflation)) * found$inflation,
-    degrees = basis$degrees, level = level
+    degrees = basis$degrees, level = level, estimate = unname(stats::coef(basis$estimate))
   ))
 }
 
@@ -132,9 +136,10 @@ covering_orders <- function(sets) {
 #' The intervals, in the sequence of `coef()`
 #'
 #' @param found A result of `uncertainty()`.
+#' @param widened Flag: must the coefficients' intervals hold their shrunk estimates?
 #' @return A matrix with two columns.
 #' @noRd
-interval_ends <- function(found) {
+interval_ends <- function(found, widened = TRUE) {
   if (is.null(found$coefficients)) {
     return(found$hull)
   }
@@ -146,7 +151,8 @@ interval_ends <- function(found) {
     lower <- pmin(lower, found$coefficients[, g, ] - reach)
     upper <- pmax(upper, found$coefficients[, g, ] + reach)
   }
-  rbind(found$hull, cbind(as.vector(t(lower)), as.vector(t(upper))))
+  ends <- rbind(found$hull, cbind(as.vector(t(lower)), as.vector(t(upper))))
+  if (widened) cbind(pmin(ends[, 1], found$estimate), pmax(ends[, 2], found$estimate)) else ends
 }
 
 #' What one standard error of its channel's order does to each parameter

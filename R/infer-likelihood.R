@@ -11,7 +11,8 @@
 #' that any of them chose. Fits with a `band` are compared as one-pass fits.
 #' Given one fit, it tests all coupling at
 #' once. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
-#' [fogs_test_memory()] and [fogs_test_common()].
+#' [fogs_test_memory()] and [fogs_test_common()]. For fits with `refine = TRUE` the statistic is
+#' divided by the mean factor by which [confint.folti_fit()] raises the tested variances.
 #'
 #' @param object A fit.
 #' @param ... For `anova()`, further fits. Otherwise it must be empty.
@@ -83,6 +84,9 @@ anova.folti_fit <- function(object, ..., test = c("Chisq", "LRT")) {
   # equations N in the statistic becomes N - k - (n + 1 - q) / 2.
   residual <- count - max(parameters - n * (n + 1) / 2) / n - (n + 1 - abs(degrees) / n) / 2
   statistic <- c(NA, 2 * diff(unlist(likelihoods))) * sign(degrees) * pmax(residual, 1) / count
+  if (fits[[1]]$control$refine) {
+    statistic <- statistic / c(1, mapply(mean_inflation, refits[-length(refits)], refits[-1]))
+  }
   table <- data.frame(
     Parameters = parameters, logLik = unlist(likelihoods), Df = degrees, Chisq = statistic,
     "Pr(>Chisq)" = ifelse(

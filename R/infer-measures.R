@@ -18,7 +18,8 @@ with_intervals <- function(model, level, draws, measure) {
   if (draws == 0) {
     return(result)
   }
-  estimate <- unlist(result, use.names = FALSE)
+  model <- as_estimated(with_cache(model))
+  estimate <- unlist(measure(model), use.names = FALSE)
   check_limit(as.double(length(estimate)) * draws, "values", "values", "Lower `draws`.")
   values <- function(system) unlist(unless_refused(measure(system)), use.names = FALSE)
   models <- plausible_models(model, draws)

@@ -133,7 +133,7 @@ draw_models <- function(fit, count, shrunk = TRUE) {
     }
     fit <- refit(fit, change_arguments(fit$arguments, prior = FALSE))
   }
-  basis <- evidence(fit, as_fitted = TRUE, shrunk = shrunk)
+  basis <- evidence(fit, robust = if (shrunk) FALSE, as_fitted = TRUE, shrunk = shrunk)
   curves <- profile_curves(basis, constants$plausible_level)
   nodes <- curves$alpha
   density <- exp(-pmax(curves$deviance, 0) / 2)
@@ -153,6 +153,7 @@ draw_models <- function(fit, count, shrunk = TRUE) {
   coefficients <- regressions$coefficients[, -1, , drop = FALSE]
   for (i in seq_len(n)) {
     root <- covariance_root(matrix(regressions$covariance[, , i], size))
+    root <- sqrt(regressions$inflation[, i]) * root
     coefficients[, , i] <- coefficients[, , i] + root %*% matrix(noise[, i], size)
   }
   lapply(seq_len(count), function(k) {

@@ -8,14 +8,15 @@
 #'
 #' @param fit A fit.
 #' @param adjust String, a method of [p.adjust()]. `"BH"` controls the false-discovery rate.
-#' @param robust Flag: allow for noise whose variance changes?
+#' @param robust As in [confint.folti_fit()].
 #' @return A data frame with a row for each pair, strongest first: `from`, `to`, the unshrunk
-#'   `estimate` of `A[to, from]`, the F `statistic`, its `p.value` and `p.adjusted`. A pair that the
-#'   model holds at zero, or whose channels are constant or dependent, has `NA`.
+#'   `estimate` of `A[to, from]`, the F `statistic`, its `p.value` and `p.adjusted`, and the fit's
+#'   `probability` that the coupling is real. A pair that the model holds at zero, or whose channels
+#'   are constant or dependent, has `NA`.
 #' @examples
-#' fogs_test_coupling(fogs_fit(log(EuStockMarkets)), robust = TRUE)
+#' fogs_test_coupling(fogs_fit(log(EuStockMarkets)))
 #' @export
-fogs_test_coupling <- function(fit, adjust = "BH", robust = FALSE) {
+fogs_test_coupling <- function(fit, adjust = "BH", robust = NULL) {
   fit <- check_fit(fit)
   adjust <- check_choice(adjust, "adjust", stats::p.adjust.methods)
   coupling_tests(fit, evidence(fit, robust), adjust)
@@ -55,6 +56,8 @@ coupling_tests <- function(fit, basis, adjust) {
     p.value = stats::pf(as.vector(statistic), lags, found$degrees[to], lower.tail = FALSE)
   )[from != to, ]
   table$p.adjusted <- stats::p.adjust(table$p.value, adjust)
+  chance <- basis$estimate[["probability"]] %||% matrix(NA_real_, n, n)
+  table$probability <- t(chance)[from != to]
   data.frame(table[order(table$p.value, -table$statistic), ], row.names = NULL)
 }
 

@@ -88,7 +88,12 @@ choice_notes <- function(fit) {
   amount <- if (fit$shrink == Inf) "full, so A is diagonal" else format(fit$shrink)
   missing <- sum(channels$missing)
   c(
-    if (length(fit$alpha) > 1 && (automatic || fit$shrink > 0)) {
+    if (is_sparse(fit)) {
+      paste0(
+        "Couplings that are probably real: ", sum(fit$probability >= 0.5, na.rm = TRUE), " of ",
+        format_count(length(fit$A) - nrow(fit$A)), "; see $probability."
+      )
+    } else if (length(fit$alpha) > 1 && (automatic || fit$shrink > 0)) {
       paste0(
         "Shrinkage of the coupling", if (automatic) ", chosen from the data", ": ",
         if (fit$shrink == 0) "none" else amount, "."

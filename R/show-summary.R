@@ -14,7 +14,7 @@
 #' @examples
 #' summary(fogs_fit(log(EuStockMarkets)))
 #' @export
-summary.folti_fit <- function(object, level = 0.95, robust = FALSE, ...) {
+summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
   check_dots_empty(...)
   fit <- with_cache(check_fit(object, "object"))
   level <- check_level(level)

@@ -10,7 +10,8 @@
 #' @return Data frames.
 #'
 #'   * `tidy()` has a row for each element of [coef.folti()]: its `term`, the channel it goes `to`,
-#'     what it comes `from`, its `estimate`, and the `std.error` of `vcov()`.
+#'     what it comes `from`, its `estimate`, and the `std.error` of `vcov()`. Under the sparse
+#'     prior, the elements of `A` between channels have their `probability` of being real.
 #'   * `glance()` has one row about the whole fit.
 #'   * `augment()` has a row for each `trial`, `channel` and `time`, with the `value`, `.fitted` and
 #'     `.resid`.
@@ -20,7 +21,7 @@
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALSE, ...) {
+tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = NULL, ...) {
   fit <- check_fit(x, "x")
   basis <- evidence(fit, robust)
   found <- uncertainty(basis, constants$usual_level)
@@ -31,6 +32,8 @@ tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = FALS
     term = coefficient_names(fit), to = labels, from = rep(senders, each = length(labels)),
     estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)
   )
+  chance <- basis$estimate[["probability"]]
+  if (!is.null(chance)) table$probability <- c(rep(NA, nrow(chance)), chance)[seq_len(nrow(table))]
   if (check_flag(conf.int, "conf.int")) {
     ends <- interval_ends(uncertainty(basis, check_level(conf.level)))
     table[c("conf.low", "conf.high")] <- ends

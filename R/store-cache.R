@@ -10,7 +10,7 @@ engine_version <- 2L
 estimate_fields <- function() {
   c(
     model_fields, "shrink", "lags", "nobs", "channels", "offsets", "offset_prior", "band", "spikes",
-    "refinement"
+    "refinement", "probability"
   )
 }
 

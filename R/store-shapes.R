@@ -56,6 +56,7 @@ fit_shapes <- list(
   inputs = field_shape("list", "trials", optional = TRUE),
   offsets = field_shape("finite", "trials", "n", optional = TRUE),
   offset_prior = field_shape("finite", "n", "n", optional = TRUE),
+  probability = field_shape("double", "n", "n", optional = TRUE),
   band = field_shape("amount", 2, optional = TRUE),
   refinement = field_shape("flag", 4, optional = TRUE),
   spikes = field_shape("spikes", optional = TRUE),

@@ -60,8 +60,9 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
       as.vector(unless_refused(respond(system)))
     }))
     ends <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
-    result$lower <- replace(result$response, TRUE, pmin(ends[, 1], result$response))
-    result$upper <- replace(result$response, TRUE, pmax(ends[, 2], result$response))
+    estimate <- respond(as_estimated(with_cache(model)))
+    result$lower <- replace(result$response, TRUE, pmin(ends[, 1], estimate))
+    result$upper <- replace(result$response, TRUE, pmax(ends[, 2], estimate))
   }
   structure(c(result, list(shock = shock, level = level)), class = "folti_response")
 }

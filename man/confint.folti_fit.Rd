@@ -5,9 +5,9 @@
 \alias{vcov.folti_fit}
 \title{Confidence intervals and covariances}
 \usage{
-\method{confint}{folti_fit}(object, parm = NULL, level = 0.95, robust = FALSE, ...)
+\method{confint}{folti_fit}(object, parm = NULL, level = 0.95, robust = NULL, ...)
 
-\method{vcov}{folti_fit}(object, robust = FALSE, ..., complete = TRUE)
+\method{vcov}{folti_fit}(object, robust = NULL, ..., complete = TRUE)
 }
 \arguments{
 \item{object}{A fit. For a baseline, the intervals are those of least squares on its moments.}
@@ -17,8 +17,11 @@
 
 \item{level}{Number between 0 and 1.}
 
-\item{robust}{Flag: allow for noise whose variance changes, as in White's covariance? This needs
-the fit's data.}
+\item{robust}{\code{NULL} or a flag. For a fit with \code{refine = TRUE}, the coefficients' variances allow
+by default for noise whose variance changes, for coloured errors, and for the chance relations
+among channels that wander like random walks. \code{TRUE} gives White's variances to the orders too,
+and to any other fit; it needs the fit's data. \code{FALSE} gives the classical ones. A stream's
+fit has no rows, and so by default allows only for wandering.}
 
 \item{...}{Must be empty.}
 
@@ -57,8 +60,9 @@ and for a spectrum that the model fits poorly.
 \section{After shrinkage}{
 
 Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
-without it. They keep their coverage, but need not be centred on a shrunk coupling, or even hold
-it. There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
+without it. They keep their coverage. With \code{refine = TRUE}, and always in \code{\link[=tidy.folti_fit]{tidy.folti_fit()}},
+they are widened where that is needed to hold the shrunk estimate.
+There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
 posterior intervals under the shrinkage. And a \code{shrink = Inf} that you set yourself is taken to
 mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 

@@ -31,6 +31,7 @@ fogs_control(
   spikes = "auto",
   band = "auto",
   mask = TRUE,
+  sparse = refine,
   threads = NULL
 )
 }
@@ -104,6 +105,9 @@ of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}, and otherw
 \item{mask}{Flag, or logical \verb{n x n} matrix: which elements of \code{A} are free? The rest are zero,
 at every lag. \code{FALSE} gives ARFIMA.}
 
+\item{sparse}{Flag: with \code{shrink = "auto"}, may the couplings have a prior that learns how many
+of them are real, and the orders one that the channels share? \code{FALSE} shrinks all alike.}
+
 \item{threads}{Whole number, or \code{NULL} for the option \code{fogs.threads}, itself 2 by default.}
 }
 \value{
@@ -122,6 +126,7 @@ an explicit argument always wins.
    \code{grid} \tab \code{NULL} \tab 50 \cr
    \code{include_mean} \tab \code{TRUE} \tab \code{FALSE} \cr
    \code{shrink} \tab \code{"auto"} \tab 0 \cr
+   \code{sparse} \tab as \code{refine} \tab as \code{refine} \cr
    \code{ridge} \tab 0 \tab 1e-6 \cr
 }
 

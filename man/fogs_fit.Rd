@@ -45,6 +45,7 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
    \code{band} \tab The two frequencies between which \code{alpha} and \code{A} were learned \cr
    \code{spikes} \tab A data frame of each spike's \code{trial}, \code{row} and \code{channel}, or \code{NULL} \cr
    \code{refinement} \tab Flags: \code{likelihood} replaced the first stage; \code{joint}; \code{scaled}; \code{failed} \cr
+   \code{probability} \tab Like \code{A}: that each coupling is real, at its likeliest lag; or \code{NULL} \cr
    \code{nobs}, \code{rows} \tab The number of equations, and the rows of each trial \cr
    \code{offsets} \tab Each trial's mean less \code{mean}, a row for each; \code{NULL} if they share one \cr
    \code{offset_prior} \tab With \code{offsets}, a root of the prior covariance of a new trial's mean \cr
@@ -57,8 +58,11 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
 Those vectors are \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags
 \code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival}
 with its \code{rival_deviance}. A refined fit also has \code{dispersion}, the variance of the spectrum
-around the model over what chance gives. The other fields hold your data, so a saved fit does too, and a
-\code{cache} that is rebuilt from the data if need be.
+around the model over what chance gives. The other fields hold your data, so a saved fit does
+too, and a \code{cache} that is rebuilt from the data if need be.
+
+Under the sparse prior, \code{shrink} is the ridge with the same prior variance. \code{probability} is
+\code{NA} on the diagonal, and throughout if the couplings that it favoured spoiled predictions.
 
 You may edit the fields of the model. Predictions, simulations, \code{logLik()} and the test of
 whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.
@@ -114,10 +118,16 @@ first row are left out, and so is the first equation of each of several trials.
 \code{8 * log(1 + (A[i, i] / 0.35)^2 / 8)}, a heavy-tailed prior, widened by the standard error
 of \code{A[i, i]}. It decides near ties and yields to clear evidence. \code{print} shows a rival minimum
 that the data does not rule out. Turn it off with \code{prior = FALSE} if you expect \code{A[i, i]}
-near -1.
-\item \strong{Shrinkage.} \code{n^2} couplings overfit short recordings. The amount is the one with the highest
-marginal likelihood on the first 60\% of the equations, unless more predicts the rest (at most
-the last 2,048 rows) clearly better. From 400 equations for each regressor there is none.
+near -1. From 8 channels on, the orders also get a Student prior whose centre and scale are
+learned from all of them, wherever that would move one to its other minimum.
+\item \strong{Sparse coupling.} \code{n^2} couplings overfit. So each is taken to be either absent or normal,
+and the share and size of the real ones are learned from all channels, by variational Bayes.
+\code{A} holds the posterior means, with 0 below a \code{probability} of 0.1, or throughout if none
+reaches 0.5. This works with more channels than rows. \code{vignette("networks")} has its accuracy.
+\item \strong{Dense coupling.} One ridge on all couplings takes that prior's place if it is more likely,
+or predicts clearly better. Its amount is the one with the highest marginal likelihood on the
+first 60\% of the equations, unless more predicts the rest (at most the last 2,048 rows) clearly
+better. From 400 equations for each regressor it is 0.
 }
 }
 
@@ -139,8 +149,8 @@ trial in \code{newdata} then gets its offset from all its rows.
 model with \code{A = 0} and a prior that draws the orders towards 1: see \code{vignette("forecasts")}.
 Intervals and tests assume neither, and \code{prior = FALSE} turns it off.
 \item \strong{Constant channels} get zero coefficients and zero noise. Their order means nothing.
-\item \strong{Dependent channels}, such as copies or an average reference, have many equivalent
-couplings. The fit takes the smallest, and \code{print} names the channels.
+\item \strong{Dependent channels}, such as copies, an average reference or EEG cleaned by ICA, have many
+equivalent couplings. The fit takes the smallest, selects none, and \code{print} names the channels.
 \item \strong{Explosive data} is fitted as accurately as by QR. Growth so large that doubles cannot hold
 the noise, about 1e13, is refused.
 }

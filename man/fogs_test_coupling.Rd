@@ -4,19 +4,20 @@
 \alias{fogs_test_coupling}
 \title{Test each directed coupling}
 \usage{
-fogs_test_coupling(fit, adjust = "BH", robust = FALSE)
+fogs_test_coupling(fit, adjust = "BH", robust = NULL)
 }
 \arguments{
 \item{fit}{A fit.}
 
 \item{adjust}{String, a method of \code{\link[=p.adjust]{p.adjust()}}. \code{"BH"} controls the false-discovery rate.}
 
-\item{robust}{Flag: allow for noise whose variance changes?}
+\item{robust}{As in \code{\link[=confint.folti_fit]{confint.folti_fit()}}.}
 }
 \value{
 A data frame with a row for each pair, strongest first: \code{from}, \code{to}, the unshrunk
-\code{estimate} of \code{A[to, from]}, the F \code{statistic}, its \code{p.value} and \code{p.adjusted}. A pair that the
-model holds at zero, or whose channels are constant or dependent, has \code{NA}.
+\code{estimate} of \code{A[to, from]}, the F \code{statistic}, its \code{p.value} and \code{p.adjusted}, and the fit's
+\code{probability} that the coupling is real. A pair that the model holds at zero, or whose channels
+are constant or dependent, has \code{NA}.
 }
 \description{
 For each ordered pair of channels, tests whether the past of one helps to predict the other,
@@ -26,5 +27,5 @@ regression without shrinkage or held values. As with any test of prediction, a h
 cause also passes.
 }
 \examples{
-fogs_test_coupling(fogs_fit(log(EuStockMarkets)), robust = TRUE)
+fogs_test_coupling(fogs_fit(log(EuStockMarkets)))
 }

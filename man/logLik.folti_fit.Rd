@@ -34,7 +34,8 @@ same equations, without prior or automatic shrinkage, and each with all the nois
 that any of them chose. Fits with a \code{band} are compared as one-pass fits.
 Given one fit, it tests all coupling at
 once. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
-\code{\link[=fogs_test_memory]{fogs_test_memory()}} and \code{\link[=fogs_test_common]{fogs_test_common()}}.
+\code{\link[=fogs_test_memory]{fogs_test_memory()}} and \code{\link[=fogs_test_common]{fogs_test_common()}}. For fits with \code{refine = TRUE} the statistic is
+divided by the mean factor by which \code{\link[=confint.folti_fit]{confint.folti_fit()}} raises the tested variances.
 }
 \examples{
 fit <- fogs_fit(cbind(mdeaths, fdeaths))

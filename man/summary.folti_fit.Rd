@@ -5,7 +5,7 @@
 \alias{print.summary.folti_fit}
 \title{Summarise a fit}
 \usage{
-\method{summary}{folti_fit}(object, level = 0.95, robust = FALSE, ...)
+\method{summary}{folti_fit}(object, level = 0.95, robust = NULL, ...)
 
 \method{print}{summary.folti_fit}(x, ...)
 }

@@ -6,7 +6,7 @@
 \alias{augment.folti_fit}
 \title{Tidy tables of a fit}
 \usage{
-\method{tidy}{folti_fit}(x, conf.int = FALSE, conf.level = 0.95, robust = FALSE, ...)
+\method{tidy}{folti_fit}(x, conf.int = FALSE, conf.level = 0.95, robust = NULL, ...)
 
 \method{glance}{folti_fit}(x, ...)
 
@@ -27,7 +27,8 @@
 Data frames.
 \itemize{
 \item \code{tidy()} has a row for each element of \code{\link[=coef.folti]{coef.folti()}}: its \code{term}, the channel it goes \code{to},
-what it comes \code{from}, its \code{estimate}, and the \code{std.error} of \code{vcov()}.
+what it comes \code{from}, its \code{estimate}, and the \code{std.error} of \code{vcov()}. Under the sparse
+prior, the elements of \code{A} between channels have their \code{probability} of being real.
 \item \code{glance()} has one row about the whole fit.
 \item \code{augment()} has a row for each \code{trial}, \code{channel} and \code{time}, with the \code{value}, \code{.fitted} and
 \code{.resid}.

@@ -24,6 +24,12 @@ struct Problem {
                 kStartRule,
                 {}} {
     require_intact(!penalty.shrinks() || penalty.shrinkage.size() == moments.design.channels);
+    if (Rf_xlength(field(problem, "selected")) == 0) return;
+    const Design& design = moments.design;
+    penalty.selected =
+        read(shaped(field(problem, "selected"), design.regressors(penalty.lags) - design.free(),
+                    design.channels));
+    require_intact(penalty.shrinks() && (penalty.selected.array() >= 0).all());
   }
 
   Matrix orders(SEXP values) const {

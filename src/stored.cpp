@@ -92,6 +92,7 @@ Settings as_settings(const Rcpp::List& list) {
   settings.commensurate = number_in(list, "commensurate") != 0;
   settings.choose_lags = number_in(list, "choose_lags") != 0;
   settings.prior = number_in(list, "prior") != 0;
+  settings.sparse = number_in(list, "sparse") != 0;
   settings.ridge = number_in(list, "ridge");
   settings.shrink = number_in(list, "shrink");
   require_intact(settings.ridge >= 0 && !(settings.shrink < 0));
@@ -228,6 +229,9 @@ Rcpp::List to_r(const Solution& solution) {
       .add("rival_deviance", solution.rival_deviance)
       .add("shrink", solution.shrink)
       .add("shrinkage", solution.penalty.shrinkage)
+      .add("selected", solution.penalty.selected)
+      .add("probability", solution.probability)
+      .add("wandering", solution.wandering)
       .add("least_shrinkage", solution.dependence.shrinkage)
       .add("converged", solution.converged)
       .add("constant", flags(solution.dependence.constant))

@@ -47,7 +47,7 @@ test_that("the shrinkage has the best marginal likelihood that held-out rows all
     x <- simulated(100, folti(rep(0.4, 4), coupling), seed)
     # Coupling that ends where the held-out rows begin.
     if (seed > 8) x[61:100, ] <- simulated(40, folti(rep(0.4, 4), diag(-0.4, 4)), seed)
-    c(fogs_fit(x, alpha = 0.4)$shrink, ref_amount(x, 0.4))
+    c(fogs_fit(x, alpha = 0.4, sparse = FALSE)$shrink, ref_amount(x, 0.4))
   }, numeric(2))
   expect_identical(amounts[1, ], amounts[2, ])
   expect_gte(length(unique(amounts[1, ])), 3)

@@ -12,6 +12,14 @@ namespace {
 // The share of a channel's sum of squares that stands in for its loss where it has no noise.
 constexpr double kRoundingShare = 1e-19;
 
+// Channels that were dependent before they were rounded, as after ICA, leave more than
+// kDependentShare. They count if they leave these shares of the loss and of their own squares, with
+// this many degrees of freedom. The ridge is then so many times what the rounding leaves.
+constexpr double kRoundedLoss = 1e-2;
+constexpr double kRoundedSquares = 1e-5;
+constexpr Index kRoundedDegrees = 100;
+constexpr double kRoundedRidge = 100;
+
 }  // namespace
 
 Dependence find_dependence(const Moments& moments, const Matrix& weights) {
@@ -27,8 +35,10 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
       throw Failure("inputs", j - free + design.inputs);
   }
 
-  Dependence found{std::vector<bool>(n), std::vector<bool>(n), Vector(n)};
+  Dependence found{std::vector<bool>(n), std::vector<bool>(n), {}};
   bool any = false;
+  Vector losses(n), squares(n);
+  double of_loss = 0, of_squares = 0;  // the largest shares that rounding leaves of them
   for (Index i = 0; i < n; ++i) {
     const Index j = free + i;
     const auto rest =
@@ -36,9 +46,17 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
     const double loss =
         product(rest, weights.topRows(design.basis_size)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];
-    found.shrinkage[i] = kDependentRidge * loss;
+    losses[i] = loss;
+    squares[i] = triangle.col(j).tail(n).squaredNorm();
     found.constant[i] = norms[j] == 0;
-    if (found.constant[i] || triangle(j, j) * triangle(j, j) > kDependentShare * loss) continue;
+    const double left = triangle(j, j) * triangle(j, j);
+    const bool rounded = left < kRoundedLoss * loss && left < kRoundedSquares * squares[i] &&
+                         count > static_cast<double>(j + kRoundedDegrees);
+    if (found.constant[i] || (left > kDependentShare * loss && !rounded)) continue;
+    if (rounded) {
+      of_loss = std::max(of_loss, left / loss);
+      of_squares = std::max(of_squares, left / squares[i]);
+    }
     any = true;
     // With hardly more equations than earlier columns, any column is fitted exactly: name none.
     if (count < static_cast<double>(j + 3)) continue;
@@ -51,7 +69,10 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
         found.dependent[k - free] = true;
     }
   }
-  if (!any) found.shrinkage.resize(0);
+  if (any) {
+    const Vector rounding = (of_loss * losses).cwiseMin(of_squares * squares);
+    found.shrinkage = (kDependentRidge * losses).cwiseMax(kRoundedRidge * rounding);
+  }
   return found;
 }
 

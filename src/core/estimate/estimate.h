@@ -16,7 +16,9 @@ struct Solution {
   Penalty penalty;    // with the lags
   double shrink = 0;  // the amount behind the penalty's shrinkage
   Dependence dependence;
+  Matrix probability;  // that each coupling is real, to by from; empty without the sparse prior
   // For each channel.
+  Vector wandering;  // see sparse.h; empty for the paper's fits
   Vector sigma, residual_squares;
   Vector parameters;             // the effective coefficients, the start terms and the order
   Vector shift, first_error;     // see StartTerms

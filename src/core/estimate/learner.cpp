@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "model/response.h"
@@ -21,6 +22,8 @@ constexpr double kChanceGain = 0.15;
 // The most steps of the joint search, and of one from another minimum.
 constexpr int kJointSteps = 300;
 constexpr int kRivalSteps = 40;
+// The search for sensor noise in all channels starts from this share of the noise's deviation.
+constexpr double kTrialSensor = 0.5;
 
 // Drops the last columns, as far as they are zero.
 void trim(Matrix& coefficients) {
@@ -51,6 +54,7 @@ Learner::Learner(const Settings& settings, const Solution& first, const Band& ba
       dependent_(std::count(first.dependence.dependent.begin(), first.dependence.dependent.end(),
                             true) > 0),
       shrink_(first.shrink),
+      prior_(first),
       band_(band),
       correlation_(std::move(correlation)),
       workers_(workers) {
@@ -76,7 +80,9 @@ TermRequest Learner::request(Index channel, const Model& start) const {
           is_free(channel, channel),
           settings_.prior,
           !band_.is_whole(),
-          plain && wanted_.sensor_noise == Choice::kAuto ? Choice::kNo : wanted_.sensor_noise,
+          all_sensors_                                     ? Choice::kYes
+          : plain && wanted_.sensor_noise == Choice::kAuto ? Choice::kNo
+                                                           : wanted_.sensor_noise,
           plain ? std::max<Index>(wanted_.ar, 0) : wanted_.ar,
           plain ? std::max<Index>(wanted_.ma, 0) : wanted_.ma,
           start.alpha[channel] + start.coupling(channel, channel) + ar,
@@ -114,6 +120,7 @@ void Learner::choose_again(const Model& start) {
   alone_.model.ar = Matrix::Zero(n, std::max(kMostAr, wanted_.ar));
   alone_.model.ma = Matrix::Zero(n, std::max(kMostMa, wanted_.ma));
   alone_.model.sensor_sd = Vector::Zero(n);
+  system_ = alone_;
   searches_.clear();
   searches_.resize(n);
   untied_.clear();
@@ -125,12 +132,15 @@ void Learner::choose_again(const Model& start) {
     spectrum.count /= worth_.inflation[i];
     TermRequest wanted = request(i, start);
     wanted.drivers = Vector::Ones((coupled ? 1 : 0) + inputs);
+    // The coupling was fitted to this data. A larger factor would only undo its shrinkage.
+    if (coupled && shrink_ > 0 && !can_join()) wanted.most_coupling = 1;
     wanted.drivers.tail(inputs) = start.gain.row(i);
     searches_[i] = std::make_unique<TermSearch>(std::move(spectrum), std::move(wanted));
     searches_[i]->run();
   });
   if (failed()) return;
   if (settings_.commensurate) tie_orders();
+  pool_orders();
   for (Index i = 0; i < n; ++i) {
     if (searches_[i]) take_channel(i, between);
   }
@@ -229,8 +239,9 @@ bool Learner::is_correlated() const {
 }
 
 bool Learner::finds_more() const {
-  const bool asked = wanted_.mask.size() > 0 || wanted_.sensor_noise == Choice::kYes ||
-                     wanted_.ar > 0 || wanted_.ma > 0 || !band_.is_whole();
+  const bool asked = all_sensors_ || wanted_.mask.size() > 0 ||
+                     wanted_.sensor_noise == Choice::kYes || wanted_.ar > 0 || wanted_.ma > 0 ||
+                     !band_.is_whole();
   // Among many channels, some gain by chance.
   const auto n = static_cast<double>(searches_.size());
   double gain = -2 * std::log(n) - kChanceGain * (n - 1);
@@ -265,11 +276,12 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
     }
     for (Index col = 0; col < model.coupling.cols(); ++col) {
       const bool own = col % n == i;
-      if (!is_free(i, col) || (own ? !terms.own : shrink == kInfinity)) continue;
+      const double ridge = std::isnan(shrink) ? prior_.ridges(i, col) : shrink;
+      if (!is_free(i, col) || (own ? !terms.own : ridge == kInfinity)) continue;
       Parameter parameter{{{Kind::kCoupling, i, col}}};
       if (!own)
         parameter.ridge =
-            std::max(shrink, band_.is_whole() ? 0 : std::pow(kBandCoupling * band_.upper, -2));
+            std::max(ridge, band_.is_whole() ? 0 : std::pow(kBandCoupling * band_.upper, -2));
       if (col == i && settings_.prior) {
         parameter.ridge = std::pow(kDiagonalPrior.scale, -2);
         parameter.degrees = kDiagonalPrior.degrees;
@@ -282,7 +294,7 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
       list.push_back({{{Kind::kAr, i, k}}, -kInfinity, terms.ar == 1 ? kLargestArRoot : kInfinity});
     for (Index k = 0; k < std::min(terms.ma, model.ma.cols()); ++k)
       list.push_back({{{Kind::kMa, i, k}}, terms.ma == 1 ? -kLargestMaRoot : -kInfinity});
-    if (terms.sensor) list.push_back({{{Kind::kSensor, i}}, 0});
+    if (terms.sensor || all_sensors_) list.push_back({{{Kind::kSensor, i}}, 0});
   }
   return list;
 }
@@ -355,6 +367,12 @@ std::vector<std::pair<Index, const Candidate*>> Learner::rivals() const {
   return found;
 }
 
+bool Learner::may_hide_sensor_noise(const Model& model) const {
+  return prior_.probability.size() > 0 && wanted_.sensor_noise == Choice::kAuto && !all_sensors_ &&
+         band_.is_whole() && model.channels() <= kMostRivalChannels && model.is_coupled() &&
+         model.sensor_sd.minCoeff() == 0;
+}
+
 bool Learner::complete() {
   const Index n = system_.model.channels();
   if (n == 1 || !can_join()) return true;
@@ -369,7 +387,7 @@ bool Learner::complete() {
     NoisyModel found = in_joint_units(units);
     double least = kInfinity, misfit = kInfinity;
     const auto descend = [&](NoisyModel start, int steps) {
-      std::vector<Parameter> parameters = joint_parameters(start.model, shrink_);
+      std::vector<Parameter> parameters = joint_parameters(start.model, kMissing);
       JointLikelihood joint(spectrum, std::move(start), std::move(parameters), workers_);
       const double deviance = joint.minimise(joint_effort(n, steps));
       if (!(deviance < least)) return;
@@ -393,6 +411,26 @@ bool Learner::complete() {
       start.model.coupling(i, i) = rival->optimum.parameters[searches_[i]->layout.own];
       descend(start, kRivalSteps);
     }
+    const auto select = [&] {
+      const double marginal = select_couplings(spectrum, found);
+      least = kInfinity;
+      descend(found, kJointSteps);
+      return least < kInfinity ? marginal : kInfinity;
+    };
+    const double marginal = prior_.probability.size() > 0 ? select() : kMissing;
+    if (least == kInfinity) return false;
+    // Sensor noise in all channels can pass for coupling, and then shows in none of them alone.
+    bool sensors_found = false;
+    if (!last && may_hide_sensor_noise(found.model)) {
+      const auto kept = std::make_pair(found, prior_);
+      all_sensors_ = true;
+      found.model.sensor_sd = found.model.sensor_sd.cwiseMax(kTrialSensor);
+      least = kInfinity;
+      descend(found, kJointSteps);
+      sensors_found = all_sensors_ =
+          select() + kChoiceCharges.sensor + static_cast<double>(n) < marginal;
+      if (!sensors_found) std::tie(found, prior_) = kept;
+    }
     const NoisyModel system{
         found.model.in_units(units.head(n).cwiseInverse(),
                              units.tail(units.size() - n).cwiseInverse()),
@@ -401,7 +439,8 @@ bool Learner::complete() {
     const std::vector<Terms> before = terms();
     const bool plain =
         std::all_of(before.begin(), before.end(), [](const Terms& t) { return t == Terms{}; });
-    const bool again = !last && !plain && band_.is_whole() && system.model.is_coupled();
+    const bool again =
+        sensors_found || (!last && !plain && band_.is_whole() && system.model.is_coupled());
     if (again) choose_again(system.model);
     if (failed()) return false;
     if (again && terms() != before) continue;
@@ -433,7 +472,7 @@ Evidence Learner::evidence(bool coefficients) const {
   const double shrink = std::isnan(settings_.shrink) || shrink_ < kInfinity ? 0 : kInfinity;
   const std::vector<Parameter> parameters = joint_parameters(in_joint_units(units).model, shrink);
   JointLikelihood joint(spectrum, in_joint_units(units), parameters, workers_);
-  if (n > 1 && shrink != shrink_) joint.minimise(joint_effort(n, kJointSteps));
+  if (n > 1 && shrink != prior_.shrink) joint.minimise(joint_effort(n, kJointSteps));
   Matrix curvature = joint.evaluate(true).curvature;
   if (curvature.size() == 0) return result;
   curvature.diagonal().array() += 1e-9 * curvature.diagonal().array() + 1e-6;

@@ -21,6 +21,17 @@ struct Evidence {
   Matrix order_correlation;
 };
 
+// The prior on the couplings between channels, in units of the noise.
+struct CouplingPrior {
+  double shrink;         // as in Solution
+  double dense_ridge;    // the one-pass fit's ridge if it has all couplings, and otherwise 0
+  Matrix probability;    // as in Solution
+  Matrix ridges;         // on each element of the model's coupling; infinite drops it
+  double inflation = 1;  // of the scores' variance, by channels that wander
+
+  explicit CouplingPrior(const Solution& first);
+};
+
 class Learner {
  public:
   // `first` is the one-pass fit, and `correlation` that of its errors.
@@ -41,6 +52,7 @@ class Learner {
 
   const NoisyModel& system() const { return system_; }
   const TermSearch* search(Index channel) const { return searches_[channel].get(); }
+  const CouplingPrior& prior() const { return prior_; }
   bool is_joint() const { return joint_; }
   bool failed() const;
   std::vector<Terms> terms() const;
@@ -55,6 +67,12 @@ class Learner {
   bool can_join() const;
   std::vector<std::pair<Index, const Candidate*>> rivals() const;
   bool is_free(Index to, Index col) const;
+  // Learns the sparse prior from the joint likelihood around `system`, and gives that its
+  // couplings. Returns -2 log of the marginal likelihood, or NaN if nothing was learned.
+  double select_couplings(const CrossSpectrum& spectrum, NoisyModel& system);
+  void pool_orders();
+  bool may_hide_sensor_noise(const Model& model) const;
+  // A `shrink` of NaN stands for the ridges of the prior.
   std::vector<Parameter> joint_parameters(const Model& model, double shrink) const;
   CrossSpectrum joint_spectrum(const Vector& units) const;
   Vector joint_units() const;
@@ -65,6 +83,8 @@ class Learner {
   std::vector<bool> constant_;
   bool dependent_;  // is any channel a combination of others?
   double shrink_;
+  CouplingPrior prior_;
+  bool all_sensors_ = false;  // has the joint likelihood found sensor noise in all channels?
   Band band_;
   Matrix correlation_;
   Workers& workers_;

@@ -21,6 +21,9 @@ namespace {
 // A trend and a shift are each found, and then corrected once the dynamics are better known.
 constexpr int kMostLevelRounds = 4;
 
+// Below this inflation of the variances, the couplings are not selected again.
+constexpr double kNotedInflation = 1.15;
+
 // The correlation of a one-pass fit's errors.
 Matrix correlation_in(const Estimate& fit, const std::vector<Recording>& trials, Workers& workers) {
   return error_correlation(fit, {fit.accumulator.basis, fit.design()}, Sample{trials, {}}.pieces(),
@@ -123,7 +126,7 @@ class Refiner {
   void learn_from_first();
   void try_without_trend();
   bool take_out_if_better(const Levels& lines);
-  void take_least_squares(Model& model, bool joint) const;
+  void take_least_squares(Model& model, bool joint, CouplingPrior& prior) const;
   Record in_own_units() const;
   bool take_out_levels();
   void take_out(const Levels& change);
@@ -273,7 +276,7 @@ bool Refiner::take_out_levels() {
   for (Index i = 0; i < n; ++i)
     gains[i] = fits[i].precision * std::pow(levels_.trend[i] + fits[i].trend, 2);
   bool trending = gains.maxCoeff() > trend_charge(n);
-  if (trending && !had_trend && choice == Choice::kAuto && learner_->system().model.is_coupled()) {
+  if (trending && !had_trend && choice == Choice::kAuto && n > 1) {
     // Each channel's gain leaves out the others, which may drive it along their common drift.
     Levels lines(n);
     for (Index i = 0; i < n; ++i) lines.trend[i] = gains[i] > kTrendCharge / 3 ? fits[i].trend : 0;
@@ -391,7 +394,7 @@ bool Refiner::iterate_filter() {
 // A channel that needs no further term takes its coefficients from least squares, which is exact in
 // short records and near unit roots, where the spectra are not. Given the orders, that is also the
 // joint estimate, since all equations have the same regressors.
-void Refiner::take_least_squares(Model& model, bool joint) const {
+void Refiner::take_least_squares(Model& model, bool joint, CouplingPrior& prior) const {
   Settings known = settings_;
   for (Index i = 0; i < model.channels(); ++i)
     known.intervals[i] = {model.alpha[i], model.alpha[i], 0};
@@ -401,15 +404,19 @@ void Refiner::take_least_squares(Model& model, bool joint) const {
   const Record own = in_own_units();
   std::vector<Recording> trials = own.recordings();
   const bool moved = joint || settings_.commensurate;
-  const Model found = moved
-                          ? fit_trials(trials, known, workers_).model.in_units(units_, input_units_)
-                          : first_model();
+  const Estimate fit = moved ? fit_trials(trials, known, workers_) : result_.first;
+  const Model found = fit.model.in_units(units_, input_units_);
   for (Index i = 0; i < model.channels(); ++i) {
     const TermSearch* search = learner_->search(i);
     if (search == nullptr || search->best().terms.noise_terms() > 0 || model.alpha[i] < 0) continue;
     model.alpha[i] = found.alpha[i];
     model.coupling.row(i) = found.coupling.row(i);
     model.gain.row(i) = found.gain.row(i);
+    if (prior.probability.size() > 0 && fit.probability.size() > 0)
+      prior.probability.row(i) = fit.probability.row(i);
+  }
+  if (prior.probability.size() > 0) {
+    prior.shrink = model.is_coupled() ? std::min(prior.shrink, fit.shrink) : kInfinity;
   }
 }
 
@@ -426,8 +433,11 @@ void Refiner::conclude() {
   // Does the one-pass fit describe the same rows, with the same weights and free coefficients?
   const bool comparable = first_errors_.size() > 0 && !in_band && !gappy && !worth_.scaled &&
                           !is_asked(*settings_.refining) && result_.first.offsets.size() == 0;
+  CouplingPrior prior = learner_->prior();
+  const Matrix& mask = settings_.refining->mask;
+  if (mask.size() > 0 && prior.probability.size() > 0) prior.probability.array() *= mask.array();
   if (comparable && !(refined.joint && model.has_sensor_noise())) {
-    take_least_squares(model, refined.joint);
+    take_least_squares(model, refined.joint, prior);
     least_squares_ = !model.has_sensor_noise() && !model.is_coloured();
   }
   Matrix errors = finish(model);
@@ -488,6 +498,8 @@ void Refiner::conclude() {
   refined.error_variance.array() *= units_.array().square();
   refined.error_correlation = correlation;
   result_.refined = std::move(refined);
+  result_.first.probability = prior.probability;
+  result_.first.shrink = prior.shrink;
 }
 
 void Refiner::report_levels() {
@@ -518,6 +530,13 @@ void Refiner::run(Wanted wanted) {
     refit_first();
   try_without_trend();
   learn_from_first();
+  // A changing variance makes couplings look surer than they are.
+  if (result_.first.probability.size() > 0 && result_.first.shrink < kInfinity &&
+      screening_.band.is_whole() && worth_.inflation.mean() > kNotedInflation) {
+    settings_.inflation = worth_.inflation;
+    refit_first();
+    learn_from_first();
+  }
   for (int round = 0; round < kMostLevelRounds && !learner_->failed() && take_out_levels();
        ++round) {
     refit_first();

@@ -57,7 +57,9 @@ struct Settings {
   bool prior = false;  // on A[i, i]; also gives each channel its own variance, if commensurate
   bool name_dependent = true;  // look for dependent channels even if a ridge makes them harmless
   double ridge = 0;
-  double shrink = 0;  // NaN to choose it
+  double shrink = 0;    // NaN to choose it
+  bool sparse = false;  // if it is chosen: may the couplings have a spike-and-slab prior?
+  Vector inflation;     // for that prior, as in Worth; empty for none
   Offsets offsets = Offsets::kNone;
   std::optional<Refining> refining;
 

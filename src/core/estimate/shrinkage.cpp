@@ -48,22 +48,6 @@ struct RidgePath {
   }
 };
 
-// A channel's columns that are never shrunk (own lags, the first equation's dummy), then its
-// centred kernels.
-Matrix channel_columns(const Moments& moments, Index channel, Index lags, double level) {
-  const Design& design = moments.design;
-  const auto triangle = moments.triangle(moments.group[channel]);
-  Matrix columns = Matrix::Zero(design.height(), lags + 1 + design.basis_size);
-  columns.leftCols(lags) = own_lag_columns(moments, channel, lags);
-  columns.rightCols(design.basis_size) = moments.columns(channel).rightCols(design.basis_size);
-  if (design.include_mean) {
-    columns.col(lags).head(design.shared()) = triangle.col(design.regressors());
-    columns.topRightCorner(design.shared(), design.basis_size) -=
-        level * triangle.rightCols(design.basis_size);
-  }
-  return columns;
-}
-
 // A channel's fits for all amounts: the weights of its columns, and the regressors' coefficients.
 struct Candidates {
   Matrix combinations, coefficients;
@@ -146,6 +130,24 @@ Vector residual_squares(const Moments& moments, Index channel, const Matrix& col
 
 }  // namespace
 
+Matrix channel_columns(const Moments& moments, Index channel, Index lags, double level) {
+  const Design& design = moments.design;
+  const auto triangle = moments.triangle(moments.group[channel]);
+  Matrix columns = Matrix::Zero(design.height(), lags + 1 + design.basis_size);
+  columns.leftCols(lags) = own_lag_columns(moments, channel, lags);
+  columns.rightCols(design.basis_size) = moments.columns(channel).rightCols(design.basis_size);
+  if (design.include_mean) {
+    columns.col(lags).head(design.shared()) = triangle.col(design.regressors());
+    columns.topRightCorner(design.shared(), design.basis_size) -=
+        level * triangle.rightCols(design.basis_size);
+  }
+  return columns;
+}
+
+Vector held_out_deviance(const Vector& loss, const Vector& total, double count, double variance) {
+  return count * (loss.cwiseMax(1e-13 * total).array() + 1e-6 * variance).log();
+}
+
 Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags,
                        Workers& workers) {
   const Design& design = moments.design;
@@ -163,8 +165,8 @@ Vector noise_variances(const Moments& moments, const Matrix& weights, Index lags
   return variances;
 }
 
-double choose_shrinkage(const Moments& early, const Moments& all, const Vector& variances,
-                        const Matrix& weights, Index lags, Workers& workers) {
+Shrinkage choose_shrinkage(const Moments& early, const Moments& all, const Vector& variances,
+                           const Matrix& weights, Index lags, Workers& workers) {
   const Design& design = all.design;
   const auto size = static_cast<double>(design.regressors(lags));
   Matrix marginal = Matrix::Zero(kCount, design.channels);
@@ -179,7 +181,7 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
     const Vector total = residual_squares(all, i, channel_columns(all, i, lags, level), fits);
     const Vector loss = total - residual_squares(early, i, columns, fits);
     marginal.col(i) = fits.deviance;
-    held_out.col(i) = later * (loss.cwiseMax(1e-13 * total).array() + 1e-6 * variances[i]).log();
+    held_out.col(i) = held_out_deviance(loss, total, later, variances[i]);
   };
   workers.for_each(early.groups(),
                    10 * size * size * size * static_cast<double>(early.groups() - 1), [&](Index g) {
@@ -204,8 +206,8 @@ double choose_shrinkage(const Moments& early, const Moments& all, const Vector& 
   if (errors[chosen] > errors[safest] + kHeldOutVeto) chosen = safest;
   if (chosen == 1 && errors[0] <= errors[1] + kUnshrunkSlack &&
       all.count.minCoeff() > kUnshrunkEquations * size)
-    return 0;
-  return kShrinkAmounts[chosen];
+    return {0, errors[kCount - 1] - errors[0]};
+  return {kShrinkAmounts[chosen], errors[kCount - 1] - errors[chosen]};
 }
 
 }  // namespace fogs

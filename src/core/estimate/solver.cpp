@@ -8,11 +8,16 @@
 #include "base/failure.h"
 #include "estimate/constants.h"
 #include "estimate/criterion.h"
+#include "estimate/order_pool.h"
 #include "estimate/shrinkage.h"
+#include "estimate/sparse.h"
 #include "profile/channels.h"
 
 namespace fogs {
 namespace {
+
+// No prior on the orders makes up for this much deviance.
+constexpr double kHopelessDeviance = 25;
 
 // The equations that leave one degree of freedom after the order and the unshrunk coefficients.
 double equations_needed(const Design& design, Index lags, const Settings& settings) {
@@ -97,11 +102,77 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
   return solution;
 }
 
+// Solves again if the other channels' orders would move one to its rival minimum.
+Solution solve_pooled(const Statistics& data, const Penalty& penalty, const Settings& settings,
+                      const OrderRule& rule, Workers& workers) {
+  Solution alone = solve_with(data, penalty, settings, rule, workers);
+  if (!settings.sparse || !settings.prior || settings.commensurate) return alone;
+  std::vector<std::vector<OrderChoice>> minima(alone.sigma.size());
+  if (minima.size() < kLeastPooled || !(alone.rival_deviance.array() < kHopelessDeviance).any())
+    return alone;
+  for_each_channel(data.moments, penalty, workers, [&](Index i, const ChannelProfile& profile) {
+    const Interval& interval = settings.intervals[i];
+    if (interval.points() == 1 || alone.sigma[i] == 0) return;
+    const Interval scan{interval.lower, interval.upper, 0};
+    Vector orders(scan.points() + 1);
+    orders << alone.model.alpha[i], scan.orders(0, scan.points());
+    const Vector values = profile.objective(data.interpolant.at(orders));
+    for (Index g = 0; g < orders.size(); ++g) {
+      const double excess = profile.count() * std::log(values[g] / values[0]);
+      if (excess < kHopelessDeviance) minima[i].push_back({orders[g], excess});
+    }
+  });
+  minima.erase(
+      std::remove_if(minima.begin(), minima.end(), [](const auto& own) { return own.empty(); }),
+      minima.end());
+  const std::optional<OrderPrior> prior = learn_order_prior(minima);
+  if (!prior) return alone;
+  const auto pooled = [&](const Search& search, const Objective& objective,
+                          const Interval& interval, double count) {
+    const auto with_prior = [&](const Matrix& weights) {
+      Vector values = objective(weights);
+      // The last weight is that of the first lag, -alpha.
+      for (Index g = 0; g < values.size(); ++g) {
+        values[g] *= std::exp(prior->deviance(-weights(weights.rows() - 1, g)) / count);
+      }
+      return values;
+    };
+    return rule(search, with_prior, interval, count);
+  };
+  return solve_with(data, penalty, settings, pooled, workers);
+}
+
 // The moments do not hold the errors' correlation, so it is taken to be the same for all lags. Its
 // value then changes no comparison.
 double bic(const Solution& solution, const Vector& count) {
   return Criterion(solution.residual_squares.cwiseQuotient(count), count, solution.parameters, 0)
       .bic();
+}
+
+// The solution under the sparse prior, unless the data prefers the ridge that `dense` has. The
+// selection is made again if it moves an order to another minimum.
+Solution with_sparse_prior(Solution dense, double held_out_gain, const Vector& variances,
+                           const Statistics& data, const Settings& settings, const OrderRule& rule,
+                           Workers& workers) {
+  Solution start = dense;
+  for (const bool first : {true, false}) {
+    const SparseChooser chooser(data, settings, start, variances, workers);
+    const bool unchanged = dense.shrink == kInfinity && chooser.selection().is_empty();
+    if (unchanged || (first && chooser.prefers(dense.shrink, held_out_gain))) {
+      dense.probability = chooser.probability();
+      // Couplings that only spoil predictions rest on errors that are not as the prior takes them.
+      if (!unchanged && dense.shrink == kInfinity) dense.probability.setConstant(kMissing);
+      return dense;
+    }
+    Solution next = solve_pooled(data, chooser.penalty(), settings, rule, workers);
+    next.shrink = chooser.selection().common_ridge();
+    next.probability = chooser.probability();
+    next.wandering = start.wandering;
+    const double change = (next.model.alpha - start.model.alpha).cwiseAbs().maxCoeff();
+    start = std::move(next);
+    if (change < kRivalDistance) break;
+  }
+  return start;
 }
 
 }  // namespace
@@ -130,20 +201,23 @@ Solution solve(const Statistics& data, const Settings& settings, const OrderRule
   const double count = moments.count.minCoeff();
   const bool diagnose = settings.name_dependent || settings.ridge == 0 || design.inputs > 0;
   const Interval all{interpolant.nodes.minCoeff(), interpolant.nodes.maxCoeff(), kCoarseOrders};
-  const Matrix coarse =
-      diagnose || settings.shrink != 0 ? interpolant.at(all.orders(0, all.points())) : Matrix();
+  const Matrix coarse = diagnose || settings.sparse || settings.shrink != 0
+                            ? interpolant.at(all.orders(0, all.points()))
+                            : Matrix();
   const Dependence dependence = diagnose ? find_dependence(moments, coarse) : Dependence();
 
   std::optional<Solution> best;
+  double held_out_gain = 0;
   for (Index lags = settings.choose_lags ? 1 : design.lags; lags <= design.lags; ++lags) {
     if (best && count < kLagHeadroom * equations_needed(design, lags, settings)) break;
     Penalty penalty{lags, settings.ridge, {}, kStartRule, {}};
     if (settings.prior) penalty.prior = kDiagonalPrior;
-    double shrink = std::isnan(settings.shrink) && !data.early ? 0 : settings.shrink;
+    Shrinkage chosen{std::isnan(settings.shrink) && !data.early ? 0 : settings.shrink};
+    const double& shrink = chosen.amount;
     if (shrink != 0) {
       const Vector variances = noise_variances(moments, coarse, lags, workers);
       if (std::isnan(shrink)) {
-        shrink = choose_shrinkage(*data.early, moments, variances, coarse, lags, workers);
+        chosen = choose_shrinkage(*data.early, moments, variances, coarse, lags, workers);
       }
       if (shrink > 0) penalty.shrinkage = shrink * variances;
       if (shrink == kInfinity) penalty.shrinkage.setConstant(kInfinity);
@@ -152,10 +226,22 @@ Solution solve(const Statistics& data, const Settings& settings, const OrderRule
       penalty.shrinkage = penalty.shrinks() ? Vector(penalty.shrinkage + dependence.shrinkage)
                                             : dependence.shrinkage;
     }
-    Solution solution = solve_with(data, penalty, settings, rule, workers);
+    Solution solution = solve_pooled(data, penalty, settings, rule, workers);
     solution.shrink = shrink;
-    if (!best || bic(solution, moments.count) < bic(*best, moments.count))
+    if (!best || bic(solution, moments.count) < bic(*best, moments.count)) {
       best = std::move(solution);
+      held_out_gain = chosen.held_out_gain;
+    }
+  }
+  if (settings.sparse && design.channels > 1) {
+    const Vector variances = noise_variances(moments, coarse, best->penalty.lags, workers);
+    best->wandering = wandering(moments, variances);
+    // Dependent channels have no couplings of their own to select.
+    const std::vector<bool>& named = dependence.dependent;
+    if (std::isnan(settings.shrink) && std::find(named.begin(), named.end(), true) == named.end()) {
+      best = with_sparse_prior(std::move(*best), held_out_gain, variances, data, settings, rule,
+                               workers);
+    }
   }
   best->dependence = dependence;
   return std::move(*best);

@@ -45,6 +45,7 @@ Bounds TermSearch::bounds(const Terms& terms, double lower, double upper) const 
     result.upper[layout.own] = kMostOwnInBand;
   for (Index p = layout.own; p < layout.drivers && !terms.own; ++p) result.fix(p, 0);
   if (request_.has_shift && !terms.shift) result.fix(layout.sensor - 1, -request_.removed);
+  if (request_.drivers.size() > 0) result.upper[layout.drivers] = request_.most_coupling;
   result.lower[layout.sensor] = 0;
   result.upper[layout.sensor] = terms.sensor ? kMostSensor : 0;
   for (Index p = layout.ar + terms.ar; p < layout.ma; ++p) result.fix(p, 0);
@@ -68,6 +69,13 @@ Optimum TermSearch::descend(const Terms& terms, const Vector& start, double lowe
     for (Index k = 0; k < result.gradient.size(); ++k) {
       const Index p = free[k];
       if (p < layout.drivers || p >= layout.sensor) result.curvature(k, k) += kLeastCurvature;
+      if (p == 0 && prior && pooled_) {
+        // The score divides the deviance by the dispersion, and this prior is not to be.
+        const double weight = dispersion_ * pooled_->weight(parameters[0]);
+        result.deviance += dispersion_ * pooled_->deviance(parameters[0]);
+        result.gradient[k] += 2 * weight * (parameters[0] - pooled_->centre);
+        result.curvature(k, k) += 2 * weight;
+      }
       if (p != layout.own || !prior) continue;
       const auto [scale, degrees] = kDiagonalPrior;
       const double a = parameters[p];
@@ -243,6 +251,30 @@ void TermSearch::run() {
     if (request_.in_band && misfit(best()) > 2 * kBandMisfit) break;
   }
   dispersion_ = misfit(best());
+  settle();
+}
+
+std::vector<OrderChoice> TermSearch::choices() const {
+  const double least = score(best().terms, best().optimum, kChoiceCharges);
+  std::vector<OrderChoice> found{{best().order(), 0}};
+  for (const auto& [terms, optimum] : candidates_) {
+    const double excess = score(terms, optimum, kChoiceCharges) - least;
+    if (excess > 0) found.push_back({optimum.parameters[0], excess});
+  }
+  return found;
+}
+
+void TermSearch::prefer(const OrderPrior& prior) {
+  pooled_ = prior;
+  for (auto& [terms, optimum] : candidates_) {
+    const double lower = optimum.parameters[0] < 0 ? request_.lower : std::max(request_.lower, 0.0);
+    optimum = descend(terms, optimum.parameters, lower, request_.upper, true, kRoughTolerance);
+  }
+  settle();
+}
+
+// Chooses, and solves the chosen model to the final tolerance.
+void TermSearch::settle() {
   choose();
   Candidate& chosen = candidates_[best_];
   const double lower = chosen.order() < 0 ? request_.lower : std::max(request_.lower, 0.0);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "estimate/constants.h"
+#include "estimate/order_pool.h"
 #include "estimate/settings.h"
 #include "likelihood/channel_likelihood.h"
 
@@ -34,11 +35,12 @@ struct TermRequest {
   bool own;  // are the channel's own lags free?
   bool prior, in_band;
   Choice sensor;
-  Index ar, ma;        // as in Refining
-  double first_lag;    // alpha + A[i, i] of the one-pass fit
-  Vector drivers;      // where their coefficients start
-  bool has_shift;      // is the last of the levels a shift?
-  double removed = 0;  // the shift that has been taken out of the data already
+  Index ar, ma;                      // as in Refining
+  double first_lag;                  // alpha + A[i, i] of the one-pass fit
+  Vector drivers;                    // where their coefficients start
+  bool has_shift;                    // is the last of the levels a shift?
+  double removed = 0;                // the shift that has been taken out of the data already
+  double most_coupling = kInfinity;  // the bound on the first driver's coefficient
 };
 
 class TermSearch {
@@ -48,6 +50,10 @@ class TermSearch {
   // Runs the search. With a known order, it starts from what an earlier search has found.
   void run();
   void fix_order(double alpha);
+  // The best candidate's order and those of the others, with their scores above its own.
+  std::vector<OrderChoice> choices() const;
+  // Chooses among the candidates again, with this prior in their scores.
+  void prefer(const OrderPrior& prior);
 
   const Candidate& best() const { return candidates_[best_]; }
   const std::vector<Candidate>& candidates() const { return candidates_; }
@@ -78,12 +84,14 @@ class TermSearch {
   void explore(const Terms& terms);
   void add(const Terms& terms, const Vector& start);
   void choose();
+  void settle();
   double search_charge() const;
   double misfit(const Candidate& candidate) const;
 
   TermRequest request_;
   std::vector<Candidate> candidates_;
   std::vector<Terms> explored_;
+  std::optional<OrderPrior> pooled_;
   std::size_t best_ = 0;
   double dispersion_ = 1;
   double shift_variance_ = 1;  // under the best model that has a shift

@@ -25,9 +25,12 @@ struct Penalty {
   Vector shrinkage;
   StartRule start{};
   std::optional<StudentPrior> prior;  // on A[i, i]
+  // In place of the shrinkage, unless empty: for each channel, a column with a penalty on each
+  // shared lag. Infinite drops that lag.
+  Matrix selected = {};
 
   bool shrinks() const { return shrinkage.size() > 0; }
-  bool drops() const { return shrinks() && shrinkage[0] == kInfinity; }
+  bool drops() const { return shrinks() && (selected.size() > 0 || shrinkage[0] == kInfinity); }
 };
 
 }  // namespace fogs

@@ -75,7 +75,19 @@ ChannelRegression::ChannelRegression(const Moments& moments, Index channel, cons
   const Index rest = design.height() - top;
   const Matrix lags =
       own_lag_columns(moments, channel, penalty.shrinks() || design.own_lags ? penalty.lags : 1);
-  own = lags.rightCols(lags.cols() + 1 - first_own_lag);
+  for (Index j = 0; j < penalty.selected.rows(); ++j) {
+    if (penalty.selected(j, channel) < kInfinity) selected.push_back(j);
+  }
+  const Index own_lags = lags.cols() + 1 - first_own_lag;
+  own = Matrix::Zero(design.height(), own_lags + static_cast<Index>(selected.size()));
+  own.leftCols(own_lags) = lags.rightCols(own_lags);
+  Vector added = Vector::Constant(own.cols(), penalty.ridge);
+  for (Index k = own_lags; k < own.cols(); ++k) {
+    const Index j = selected[k - own_lags];
+    own.col(k).head(design.shared()) =
+        moments.triangle(moments.group[channel]).col(design.free() + j);
+    added[k] += penalty.selected(j, channel);
+  }
 
   responses = Matrix::Zero(design.height(), basis_size + 1 + design.extras());
   responses.leftCols(basis_size) = moments.columns(channel).rightCols(basis_size);
@@ -87,7 +99,7 @@ ChannelRegression::ChannelRegression(const Moments& moments, Index channel, cons
   }
 
   const Index kept = shared.residual.rows();
-  const Index ridged = penalty.ridge > 0 ? own.cols() : 0;
+  const Index ridged = penalty.ridge > 0 ? own.cols() : own.cols() - own_lags;
   const auto after_shared = [&](const Matrix& columns) {
     Matrix left(kept + rest + ridged, columns.cols());
     multiply(shared.residual, columns.topRows(top), left.topRows(kept));
@@ -99,10 +111,12 @@ ChannelRegression::ChannelRegression(const Moments& moments, Index channel, cons
   own_coefficients.resize(0, responses.cols());
   if (own.cols() == 0) return;
   Matrix orthonormal = after_shared(own);
-  orthonormal.bottomRows(ridged).diagonal().setConstant(std::sqrt(penalty.ridge));
+  orthonormal.bottomRightCorner(ridged, ridged).diagonal() = added.tail(ridged).cwiseSqrt();
   own_root = triangle_inverse(orthogonalise(orthonormal));
   own_coefficients = product(own_root, project_out(orthonormal, residuals));
   parameters += static_cast<double>(own.cols());
+  for (Index k = own_lags; k < own.cols(); ++k)
+    parameters -= added[k] * own_root.row(k).squaredNorm();
   // A lag that enters twice counts once.
   for (Index j = design.free() + channel; j < top && penalty.shrinks(); j += design.channels) {
     parameters -= shared.leverage[j];
@@ -127,8 +141,11 @@ Vector ChannelRegression::in_model_order(const Vector& coefficients) const {
   result.head(shared.size - free) = coefficients.segment(free, shared.size - free);
   result.segment(lagged, design.inputs) = coefficients.head(free).tail(design.inputs);
   if (design.include_mean) result[lagged + design.inputs] = coefficients[0];
+  const Index own_lags = own.cols() - static_cast<Index>(selected.size());
   for (Index k = 0; k < own.cols(); ++k) {
-    result[(k + first_own_lag - 1) * design.channels + channel] += coefficients[shared.size + k];
+    const Index lag =
+        k < own_lags ? (k + first_own_lag - 1) * design.channels + channel : selected[k - own_lags];
+    result[lag] += coefficients[shared.size + k];
   }
   return result;
 }

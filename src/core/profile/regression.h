@@ -2,6 +2,8 @@
 // combination of a few columns, so regressing each of them once serves every order.
 #pragma once
 
+#include <vector>
+
 #include "moments/moments.h"
 #include "profile/penalty.h"
 
@@ -32,15 +34,17 @@ struct SharedRegression {
 };
 
 // Adds a channel's own regressors: its later lags, if the channels do not share them. Under
-// shrinkage all its lags enter here a second time, without a penalty, and so are not shrunk.
+// shrinkage all its lags enter here a second time, without a penalty, and so are not shrunk. The
+// lags of other channels that the penalty has selected follow them.
 // The moments, the penalty and the shared regression must outlive it.
 struct ChannelRegression {
   const Moments& moments;
   Index channel;
   const Penalty& penalty;
   const SharedRegression& shared;
-  Index first_own_lag;  // 1 under shrinkage, otherwise 2
-  double level;         // see channel_level()
+  Index first_own_lag;          // 1 under shrinkage, otherwise 2
+  double level;                 // see channel_level()
+  std::vector<Index> selected;  // among the shared lags
   // The effective number of coefficients: the trace of the hat matrix. Without a penalty, and with
   // independent regressors, it is Design::coefficients().
   double parameters;
