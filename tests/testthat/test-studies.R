@@ -66,3 +66,10 @@ test_that("the stored calibration is what the code gives, and is within its band
   expected <- subset(stored, design == "changing variance" & steps == 200)
   expect_equal(found$percent, expected$percent, tolerance = 1e-3)
 })
+
+test_that("the stored contest with ets is what the code gives", {
+  suppressMessages(skip_if_not_installed("forecast"))
+  found <- sqrt(study("forecasts")$seasonal_errors(UKgas, length(UKgas) - 4 * 1:3))
+  stored <- subset(results("forecasts_seasons"), series == "UKgas")
+  expect_equal(found, unlist(stored[names(found)]), tolerance = 0.01)
+})
