@@ -48,6 +48,12 @@ reference:
       - folti_smooth
       - gl_coef
       - fogs_study
+  - title: Plants
+    contents:
+      - fogs_plants
+      - fogs_validate
+      - folti_bode
+      - folti_lqr
   - title: What a system does
     contents:
       - folti_stability

@@ -133,6 +133,22 @@ core_directed <- function(model, covariance, name, frequencies, threads) {
     .Call(`_fogs_core_directed`, model, covariance, name, frequencies, threads)
 }
 
+core_structure <- function(values, inputs, before, at_rest, settings, threads) {
+    .Call(`_fogs_core_structure`, values, inputs, before, at_rest, settings, threads)
+}
+
+core_input_transfer <- function(fields, frequencies) {
+    .Call(`_fogs_core_input_transfer`, fields, frequencies)
+}
+
+core_regulator <- function(transition, costs, inputs, horizon) {
+    .Call(`_fogs_core_regulator`, transition, costs, inputs, horizon)
+}
+
+core_observer <- function(fields, covariance, horizon, tolerance) {
+    .Call(`_fogs_core_observer`, fields, covariance, horizon, tolerance)
+}
+
 core_check_problem <- function(stored) {
     .Call(`_fogs_core_check_problem`, stored)
 }

@@ -6,6 +6,21 @@ constants <- list(
   # the cost grows with their square.
   auto_lags = 10, rows_per_auto_lag = 10, auto_regressors = 512,
 
+  # With inputs, up to 8 lags are tried, which is four resonances. Lags and delays are chosen on up
+  # to 10,000 rows, since each candidate is fitted in full. An input that holds still for its first
+  # 5 rows is taken to have done so before them.
+  plant_lags = 8, searched_rows = 10000, resting_rows = 5,
+
+  # A steady gain's interval takes 400 draws, which leaves 10 beyond each end. A singular system is
+  # given a leak of 1e-9 a row, to see which of its gains are infinite.
+  gain_draws = 400, steady_leak = 1e-9,
+
+  # Residuals are tested against at most 200 delayed inputs, whose cost grows with their square.
+  tested_inputs = 200,
+
+  # In a closed loop the plant's memory is as accurate as that of any simulation.
+  loop_tolerance = 1e-10,
+
   # Least squares with k regressors is too noisy for intervals and tests below 1.5 k + 6 equations,
   # which leave k / 2 + 6 residual degrees of freedom. Inference then keeps the fit's shrinkage.
   unshrunk_rows_per_regressor = 1.5, unshrunk_spare_rows = 6,

@@ -13,6 +13,8 @@
 #' | Values in one result, such as a simulation or an impulse response | 1e9 (8 GB) |
 #' | AR or MA terms that a fit is asked for | 8 |
 #' | Values in one trial of [folti_smooth()] | 2e7 |
+#' | Channels for which the delays of inputs are chosen | 8 |
+#' | States of a regulator | 1,000 |
 #' | Rows of a stream | 1e10 |
 #' | Channels of a long stream that is refined | 64 |
 #' | Size of a channel's largest value in a fit, unless it is zero | 1e-100 to 1e100 |
@@ -25,7 +27,8 @@ NULL
 limits <- list(
   channels = 1024, lags = 100, regressors = 2048, grid = 1e5, horizon = 1e6, values = 1e9,
   stream_rows = 1e10, magnitude = 1e100, threads = 256, replicates = 1e6,
-  covariance_lag = 1e4, arma = 8, smoothed = 2e7, stream_spectrum = 64
+  covariance_lag = 1e4, arma = 8, smoothed = 2e7, stream_spectrum = 64, plant_channels = 8,
+  regulated = 1000
 )
 
 #' Refuse a size past its limit

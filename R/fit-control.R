@@ -8,6 +8,7 @@
 #' | `refine` | `TRUE` | `FALSE` |
 #' | `sensor_noise`, `arma`, `trend`, `season`, `spikes`, `band` | `"auto"` | none |
 #' | `range` | -0.5 to 2; from 0 without `refine` | 0.05 to 0.95 |
+#' | `input_lag` | `"auto"`; 1 without `refine` | 1 |
 #' | `grid` | `NULL` | 50 |
 #' | `include_mean` | `TRUE` | `FALSE` |
 #' | `shrink` | `"auto"` | 0 |
@@ -38,7 +39,10 @@
 #' @param lag_type `"all"` for lags 2 to `p` of every channel, or `"own"` for each channel's own.
 #' @param max_lags Whole number, the most lags that `lags = "auto"` tries. `NULL` means 10, or fewer
 #'   for short or very wide data. The equations before that row are left out.
-#' @param input_lag Whole number, the delay of the inputs: 1 as in control, 0 as in [arima()].
+#' @param input_lag `"auto"` to choose each input's delays, and with them the `lags` unless those
+#'   are given: see [fogs_plants]. Or rising whole numbers, the delays of all inputs; or a list with
+#'   those of each. A delay of 1 is as in control, and 0 as in [arima()]. Streams and windows take
+#'   one delay, and `"auto"` means 1 there.
 #' @param estimate `"min"` for the least loss, or `"mean"` for the orders and coefficients averaged
 #'   over the profile likelihood. The mean takes `range` as a prior: `vignette("synthetic")` says
 #'   when to prefer it.
@@ -75,7 +79,8 @@ fogs_control <- function(preset = c("default", "paper"), ...,
                          shrink = if (preset == "paper") 0 else "auto",
                          ridge = if (preset == "paper") 1e-6 else 0,
                          alpha = NULL, commensurate = FALSE, lags = 1,
-                         lag_type = c("all", "own"), max_lags = NULL, input_lag = 1,
+                         lag_type = c("all", "own"), max_lags = NULL,
+                         input_lag = if (refine) "auto" else 1,
                          estimate = c("min", "mean"),
                          prior = include_mean || identical(shrink, "auto"),
                          forget = 1, gaps = c("hold", "drop"), offsets = "auto",
@@ -115,7 +120,7 @@ fogs_control <- function(preset = c("default", "paper"), ...,
     lags = check_auto(lags, "lags", 1, limits$lags, whole = TRUE),
     lag_type = check_choice(lag_type, "lag_type", c("all", "own")),
     max_lags = if (!is.null(max_lags)) check_count(max_lags, "max_lags", 1, limits$lags),
-    input_lag = check_count(input_lag, "input_lag", 0, limits$lags),
+    input_lag = check_wanted_delays(input_lag),
     estimate = estimate,
     prior = check_flag(prior, "prior"),
     forget = check_numbers(forget, "forget", 0.5, 1),
@@ -174,6 +179,7 @@ check_known_orders <- function(alpha) {
 #'   of each channel's grid, or 0. `first_equation`, `reach` and `complete` are as in
 #'   `equation_rule()`; the core raises them as far as the fit needs.
 #'   The refinement may go below `range`, down to `least_orders`.
+#'   `input_lag` is 0, for inputs that are delayed already.
 #'   `NA` in `shrink` or `offsets` leaves that choice to the data.
 #' @noRd
 core_settings <- function(arguments, n, names, inputs, rows, control = control_of(arguments)) {
@@ -199,7 +205,7 @@ core_settings <- function(arguments, n, names, inputs, rows, control = control_o
     least_orders = least_orders,
     channels = n, inputs = inputs, lags = lags, own_lags = own_lags,
     drop_gaps = control$gaps == "drop", first_equation = 1, reach = 1, complete = 0,
-    input_lag = control$input_lag, include_mean = control$include_mean,
+    input_lag = 0, include_mean = control$include_mean,
     offsets = control$include_mean && length(rows) > 1 && as.logical(control$offsets),
     forget = control$forget, commensurate = control$commensurate,
     average = control$estimate == "mean", choose_lags = control$lags == "auto",

@@ -67,7 +67,7 @@ tested_errors <- function(fit) {
   }
   channels <- fit$channels
   # Means, levels, inputs and terms for the start take nothing from the autocorrelations.
-  others <- fit$control$include_mean + (ncol(fit$B) %||% 0) + channels$start_up +
+  others <- fit$control$include_mean + term_count(fit) + channels$start_up +
     channels$first_dropped + has_offsets(fit) * (length(fit$rows) - 1) +
     level_parameters(fit, length(fit$rows))
   list(
@@ -91,8 +91,6 @@ equation_errors <- function(fit) {
   threads <- check_threads(fit$control$threads)
   over_trials(data$data, "x", function(series, trial) {
     own <- trial_system(fit, data, trial)
-    core_equation_errors(
-      own$model, fit$cache$moments, dropped, own$values, data$inputs[[trial]], threads
-    )
+    core_equation_errors(own$model, fit$cache$moments, dropped, own$values, own$inputs, threads)
   })
 }

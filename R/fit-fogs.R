@@ -84,7 +84,7 @@
 #' @param ... Settings, by name: see [fogs_control()]. `update()` repeats the call with these, or
 #'   `x` or `xreg`, changed.
 #' @param xreg Known inputs with one row for each row of `x`: a vector, matrix or data frame, or a
-#'   list of them for trials.
+#'   list of them for trials. [fogs_plants] says how their delays are chosen.
 #' @param time The name of the time column, the names of its parts, or `FALSE` to take the rows as
 #'   they are and every numeric column as a channel. `NULL` finds it as [fogs_data] describes.
 #' @param step The time between rows, in place of a guess: a number in the time's own unit, a

@@ -10,7 +10,7 @@ new_offsets <- function(model, trials, inputs) {
     model$settings <- equation_rule(with_cache(model))
     threads <- check_threads(model$control$threads)
     do.call(rbind, over_trials(trials, "newdata", function(series, trial) {
-      core_offset(model, series$values, inputs[[trial]], threads)
+      core_offset(model, series$values, core_inputs(model, inputs[[trial]]), threads)
     }))
   }
 }

@@ -87,7 +87,7 @@ rowwise_cache_is_whole <- function(fit) {
   n <- length(fit$alpha)
   is_penalty <- function(value) is.double(value) && length(value) %in% c(0, n) && all(value >= 0)
   all(vapply(cache[c("shrinkage", "least_shrinkage", "wandering")], is_penalty, NA)) &&
-    cache$moments$channels == n && cache$moments$inputs == length(fit$B) / n &&
+    cache$moments$channels == n && cache$moments$inputs == term_count(fit) &&
     is.null(core_check_problem(c(
       cache[c("moments", "shrinkage", "selected")], list(lags = fit$lags, ridge = 0)
     )))
@@ -118,7 +118,7 @@ order_sets.rowwise <- function(evidence, level) {
   fit <- evidence$first
   n <- length(degrees)
   settings <- core_settings(
-    fit$arguments, n, data_names(fit), length(fit$B) / n, fit$rows, fit$control
+    fit$arguments, n, data_names(fit), term_count(fit), fit$rows, control_as_chosen(fit)
   )
   settings$commensurate <- evidence$common
   problem <- evidence$problem

@@ -4,10 +4,9 @@
 #'
 #' @param result What the core returned for a fit.
 #' @param from Whole number of a stream's rows before those that it screened.
-#' @param input_lag Whole number.
 #' @return A list of all `model_fields`.
 #' @noRd
-found_model <- function(result, from, input_lag) {
+found_model <- function(result, from) {
   found <- result[["refined"]] %||% result$solution
   n <- length(found$alpha)
   lags <- ncol(found$coupling) / n
@@ -19,15 +18,19 @@ found_model <- function(result, from, input_lag) {
   }
   levels <- result$levels[[length(result$levels)]]
   unless_empty <- function(value) if (length(value) > 0) value
+  input_lag <- result$delays$input_lag
+  first <- seq_len(ncol(found$gain)) <= if (is.list(input_lag)) length(input_lag) else Inf
   list(
     alpha = found$alpha, A = found$coupling[, seq_len(n), drop = FALSE], sigma = sigma, cor = cor,
     mean = found$mean, drift = found$drift,
     A_lags = if (lags > 1) array(found$coupling[, -seq_len(n)], c(n, n, lags - 1)),
-    B = unless_empty(found$gain), input_lag = input_lag,
+    B = unless_empty(found$gain[, first, drop = FALSE]), input_lag = input_lag,
     sensor_sd = found[["sensor_sd"]] %||% numeric(n),
     ar = unless_empty(found[["ar"]]), ma = unless_empty(found[["ma"]]), trend = levels$trend,
     shift = if (any(levels$shift != 0)) list(row = levels$shift_row + 1, size = levels$shift),
-    cycles = cycles_from_waves(levels$frequencies, levels$waves, from)
+    cycles = cycles_from_waves(levels$frequencies, levels$waves, from),
+    B_lags = unless_empty(found$gain[, !first, drop = FALSE]),
+    input_start = result$delays$input_start
   )
 }
 
@@ -104,7 +107,7 @@ has_band <- function(fit) {
 #' @return As `new_arguments()`, with every setting stated.
 #' @noRd
 one_pass_arguments <- function(fit) {
-  control <- fit$control
+  control <- control_as_chosen(fit)
   if (control$refine) control$range <- one_pass_range(control$range)
   changes <- c(list(method = "gs", refine = FALSE), neutral_terms)
   replace(control, names(changes), changes)

@@ -18,7 +18,9 @@ refit <- function(fit, arguments) {
 #' @return As `new_arguments()`.
 #' @noRd
 arguments_as_chosen <- function(fit) {
-  replace(fit$arguments, c("lags", "offsets"), list(fit$lags, has_offsets(fit)))
+  chosen <- list(lags = fit$lags, offsets = has_offsets(fit))
+  if (!is.null(fit$B)) chosen$input_lag <- fit$input_lag
+  replace(fit$arguments, names(chosen), chosen)
 }
 
 #' A fit without the shrinkage that it chose
@@ -59,7 +61,8 @@ refit_unpenalised <- function(fit, changes = list(), rule = equation_rule(fit)) 
     method = "gs", lags = fit$lags, offsets = has_offsets(fit), grid = NULL, estimate = "min",
     prior = FALSE, shrink = if (needs_shrinkage(fit)) fit$shrink else 0
   )
-  arguments <- replace(replace(fit$control, names(plain), plain), names(changes), changes)
+  arguments <- replace(control_as_chosen(fit), names(plain), plain)
+  arguments[names(changes)] <- changes
   fit_trials(data$data, data$inputs, arguments, rule)
 }
 
@@ -113,7 +116,7 @@ refit_nested <- function(fits) {
 replicate_fitter <- function(fit) {
   arguments <- arguments_as_chosen(fit)
   # Only a choice is held: the lags of a lifted baseline are not those of its search.
-  if (fit$control$lags != "auto") arguments$lags <- fit$control$lags
+  if (fit$control$lags != "auto") arguments$lags <- control_as_chosen(fit)$lags
   trial_fitter(fit$inputs, arguments, equation_rule(with_cache(fit)))
 }
 

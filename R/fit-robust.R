@@ -58,7 +58,8 @@ sandwich_ratios <- function(fit, free, colour) {
   nudged$alpha <- fit$alpha - constants$order_step
   slopes <- errors - do.call(rbind, one_step(nudged))
   regressors <- do.call(rbind, over_trials(data$data, "x", function(series, trial) {
-    core_regressors(trial_model(fit, data$offsets, trial), series$values, data$inputs[[trial]])
+    inputs <- core_inputs(fit, data$inputs[[trial]])
+    core_regressors(trial_model(fit, data$offsets, trial), series$values, inputs)
   }))
   root <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
   complete <- !is.na(rowSums(regressors))

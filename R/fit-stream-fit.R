@@ -38,7 +38,10 @@ fit_stream <- function(stream, arguments, xreg = NULL, timing = NULL) {
 #' @return As `core_settings()`.
 #' @noRd
 stream_settings <- function(stream, arguments = stream$arguments, control = control_of(arguments)) {
-  core_settings(arguments, stream$channels, stream[["names"]], stream_inputs(stream), Inf, control)
+  settings <- core_settings(
+    arguments, stream$channels, stream[["names"]], stream_inputs(stream), Inf, control
+  )
+  replace(settings, "input_lag", one_delay(control))
 }
 
 #' Can a stream be refined once rows have left its buffer?
@@ -61,9 +64,10 @@ keeps_spectrum <- function(stream) {
 #' @noRd
 run_on_stream <- function(stream, arguments, control, wanted = "estimate",
                           settings = stream_settings(stream, arguments, control)) {
+  delays <- list(input_lag = one_delay(control))
   if (control$refine && stream$dropped == 0) {
     data <- stream_data(stream)
-    return(run_on_trials(data$data, data$inputs, arguments, control, wanted = wanted))
+    return(run_on_trials(data$data, data$inputs, arguments, control, NULL, wanted, delays))
   }
   asked <- asked_terms(control)
   if (isTRUE(control$trend) || (length(asked) > 0 && !keeps_spectrum(stream))) {
@@ -76,7 +80,7 @@ run_on_stream <- function(stream, arguments, control, wanted = "estimate",
     settings <- with_refining(settings, control, stream_series(stream), stream_step)
   }
   result <- core_stream_fit(stream, settings, wanted, check_threads(control$threads))
-  unless_failed(result, list(stream))
+  c(unless_failed(result, list(stream)), list(delays = delays))
 }
 
 #' A stream's latest rows, as the data of a method

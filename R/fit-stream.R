@@ -107,6 +107,7 @@ open_stream <- function(stream, chunk) {
   n <- ncol(chunk$values)
   names <- stream[["names"]] %||% chunk$names
   settings <- core_settings(stream$arguments, n, names, ncol(chunk$inputs) %||% 0L, Inf)
+  settings$input_lag <- one_delay(control_of(stream$arguments))
   buffer <- function(part) {
     if (!is.null(part)) matrix(0, stream_buffer, NCOL(part))
   }

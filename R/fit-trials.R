@@ -32,18 +32,31 @@ missing_counts <- function(values) {
 #' @param trials,inputs,arguments,rule As in `fit_trials()`.
 #' @param control `control_of(arguments)`.
 #' @param wanted `"estimate"`, or with it the evidence on the `"orders"` or on `"all"` coefficients.
-#' @return The core's result.
+#' @param delays The result of `fit_delays()`, or `NULL` to find it.
+#' @return The core's result, with `delays`.
 #' @noRd
-run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wanted = "estimate") {
+run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wanted = "estimate",
+                          delays = NULL) {
+  if (is.null(delays)) {
+    control <- with_structure(trials, inputs, arguments, control)
+    delays <- fit_delays(inputs, control)
+  }
   values <- lapply(trials, `[[`, "values")
   rows <- vapply(values, nrow, 0L, USE.NAMES = FALSE)
   first <- trials[[1]]
   m <- ncol(inputs[[1]]) %||% 0L
-  settings <- core_settings(arguments, ncol(first$values), first$names, m, rows, control)
+  inputs <- lapply(inputs %||% vector("list", length(values)), core_inputs, model = delays)
+  terms <- ncol(inputs[[1]]) %||% 0L
+  settings <- core_settings(arguments, ncol(first$values), first$names, terms, rows, control)
+  if (has_one_delay(delays)) {
+    settings$input_lag <- delays$input_lag
+  } else if (control$include_mean) {
+    settings$first_equation <- max(1, unlist(delays$input_lag))
+  }
   settings <- with_refining(settings, control, first, max(rows))
   if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
-  inputs <- inputs %||% vector("list", length(values))
-  unless_failed(core_fit(values, inputs, settings, wanted, check_threads(control$threads)), trials)
+  result <- core_fit(values, inputs, settings, wanted, check_threads(control$threads))
+  c(unless_failed(in_users_inputs(result, delays, m), trials), list(delays = delays))
 }
 
 #' The probability that each coupling is real
@@ -70,7 +83,7 @@ new_fit <- function(result, arguments, control, missing, input_names, source) {
   found <- result$solution
   names <- data_names(source)
   from <- source$stream$dropped %||% 0
-  model <- new_model(found_model(result, from, control$input_lag), names, input_names)
+  model <- new_model(found_model(result, from), names, input_names)
   channels <- list(
     equations = result$moments$count, missing = missing, rss = found$rss,
     parameters = found$parameters, start_up = found$shift != 0, first_dropped = found$first != 0,

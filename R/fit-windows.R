@@ -123,6 +123,7 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
   settings <- core_settings(
     arguments, n, series$names, ncol(inputs) %||% 0L, shape[["train"]], control
   )
+  settings$input_lag <- one_delay(control)
   settings <- with_refining(settings, control, series, shape[["train"]])
   count <- max(0, (nrow(series$values) - shape[["width"]]) %/% shape[["stride"]] + 1)
   check_limit(count * n^2, "values", "values", "Raise `stride`, or take fewer channels.")

@@ -32,7 +32,7 @@
 #' offsets: see "Awkward data" in [fogs_fit()].
 #'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
-#' @param parm `"alpha"`, `"A"`, `"A_lags"` or `"B"` for all of these, and names in
+#' @param parm `"alpha"`, `"A"`, `"A_lags"`, `"B"` or `"B_lags"` for all of these, and names in
 #'   [coef.folti()]; or positions in it. The default is all.
 #' @param level Number between 0 and 1.
 #' @param robust `NULL` or a flag. For a fit with `refine = TRUE`, the coefficients' variances allow

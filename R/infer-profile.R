@@ -146,6 +146,9 @@ draw_models <- function(fit, count, shrunk = TRUE) {
   }, numeric(count)), count)
   pool <- which(basis$pooled)
   alpha[, pool] <- alpha[, pool[1]]
+  # A plant's whole order is one of its chosen terms.
+  whole <- basis$estimate$alpha %% 1 == 0 & is_refined(fit) & !is.null(fit$B)
+  alpha[, whole] <- rep(basis$estimate$alpha[whole], each = count)
 
   regressions <- coefficients_at(basis, rbind(curves$best, alpha), full = TRUE)
   size <- nrow(regressions$coefficients)

@@ -3,7 +3,9 @@
 #' @param object A model or fit.
 #' @param complete Flag, as in [stats::coef()]. It changes nothing, since no coefficient is `NA`.
 #' @param ... Must be empty.
-#' @return `coef()`: a named vector of the orders, then `as.vector()` of `A`, `A_lags` and `B`.
+#' @return `coef()`: a named vector of the orders, then `as.vector()` of `A`, `A_lags`, `B` and
+#'   `B_lags`. `"B[y,u]"` is the effect of input `u` at its first delay, and `"B5[y,u]"` that at a
+#'   further delay of 5.
 #'   `"A[y,x]"` is the effect of channel `x` on channel `y`, and `"A2[y,x]"` the same at lag 2.
 #'   The mean and drift are the fields `mean` and `drift`.
 #'
@@ -22,8 +24,10 @@ coef.folti <- function(object, complete = TRUE, ...) {
   check_dots_empty(...)
   check_flag(complete, "complete")
   model <- check_model(object, "object")
-  stats::setNames(c(model$alpha, model$A, model$A_lags, model$B), coefficient_names(model))
+  stats::setNames(unlist(unclass(model)[coefficient_fields]), coefficient_names(model))
 }
+
+coefficient_fields <- c("alpha", "A", "A_lags", "B", "B_lags")
 
 #' @rdname coef.folti
 #' @importFrom stats nobs
@@ -50,7 +54,11 @@ coefficient_names <- function(model) {
   c(
     paste0("alpha[", channels, "]"),
     unlist(lapply(c("A", sprintf("A%d", further)), block, channels)),
-    if (!is.null(model$B)) block("B", input_labels(model))
+    if (!is.null(model$B)) {
+      terms <- model_terms(model)
+      symbols <- paste0("B", ifelse(duplicated(terms$input), terms$delay, ""))
+      block(rep(symbols, each = n), input_labels(model)[terms$input])
+    }
   )
 }
 
@@ -68,7 +76,7 @@ free_coefficients <- function(model, coupled = !identical(model$control$shrink, 
   later <- if (identical(model$control$lag_type, "own")) first & diag(n) == 1 else first
   rbind(
     first, do.call(rbind, rep(list(later), lag_count(model) - 1)),
-    matrix(TRUE, length(model$B) / n, n)
+    matrix(TRUE, term_count(model), n)
   )
 }
 
@@ -79,7 +87,7 @@ free_coefficients <- function(model, coupled = !identical(model$control$shrink, 
 #' @return A model.
 #' @noRd
 with_coefficients <- function(model, values) {
-  for (field in c("alpha", "A", "A_lags", "B")) {
+  for (field in coefficient_fields) {
     size <- length(model[[field]])
     if (size > 0) model[[field]][] <- values[seq_len(size)]
     values <- values[seq_along(values) > size]

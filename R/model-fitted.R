@@ -69,11 +69,10 @@ one_step <- function(model, predictions = FALSE, data = model_data(model)) {
   over_trials(data$data, "newdata", function(series, trial) {
     own <- trial_system(model, data, trial)
     found <- core_one_step(
-      own$model, covariance, own$values, data$inputs[[trial]], fills_gaps(model), predictions,
-      threads
+      own$model, covariance, own$values, own$inputs, fills_gaps(model), predictions, threads
     )
     if (inherits(found, "fogs_failure")) {
-      return(found)
+      return(in_users_inputs(found, model, ncol(model$B)))
     }
     if (has_band(model)) found[seq_len(min(nrow(found), 2 + NCOL(model$ar))), ] <- NA
     if (predictions && is.matrix(own$levels)) found + own$levels else found

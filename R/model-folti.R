@@ -1,12 +1,13 @@
 #' A fractional-order linear time-invariant system
 #'
 #' The system's state `x`, with `z = x - mean`, follows
-#' \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + B u_{s+1-d} + drift +
-#'   e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + e[s],}
+#' \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + \sum_d B_d u_{s+1-d} +
+#'   drift + e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + sum_d B_d u[s+1-d] +
+#'   drift + e[s],}
 #' where \eqn{\Delta^\alpha}{D^alpha} is the operator of [gl_diff()], with one order for each
-#' channel. Before the first row `z`, `u` and `e` are zero. The matrix of the first lag is
-#' `A + diag(alpha)`, so orders 0 and 1 both give a VAR. The noise is Gaussian and white, unless a
-#' channel has ARMA terms:
+#' channel. Before the first row `z` and `e` are zero, and the inputs `u` are `input_start`. The
+#' matrix of the first lag is `A + diag(alpha)`, so orders 0 and 1 both give a VAR. The noise is
+#' Gaussian and white, unless a channel has ARMA terms:
 #'
 #'     e[s] = sum_k ar[k] e[s - k] + eta[s] + sum_k ma[k] eta[s - k]
 #'
@@ -26,8 +27,14 @@
 #' @param cor Numeric `n x n` correlation matrix of `eta`, or `NULL` for none.
 #' @param mean,drift Numeric vectors of length 1 or `n`.
 #' @param A_lags Numeric `n x n x (p - 1)` array for lags 2 to `p`, or `NULL`.
-#' @param B Numeric `n x m` matrix for `m` inputs, or `NULL`.
-#' @param input_lag Whole number, the delay `d` of the inputs: 1 as in control, 0 as in [arima()].
+#' @param B Numeric `n x m` matrix for `m` inputs, each at its first delay, or `NULL`.
+#' @param input_lag The delays `d` of the inputs: rising whole numbers for all of them, or a list
+#'   with those of each. A delay of 1 is as in control, and 0 as in [arima()]. The field is one
+#'   number if all inputs have that one delay, and otherwise a list.
+#' @param B_lags Numeric matrix with a row for each channel, and a column for each further delay:
+#'   those of the first input, then those of the second, and so on. Or `NULL`.
+#' @param input_start Numeric vector of length 1 or `m`: the inputs before the first row. `NULL`
+#'   means zero.
 #' @param sensor_sd Numeric vector of length 1 or `n`: the standard deviations of the sensor noise,
 #'   which is white and independent between channels.
 #' @param ar,ma Numeric matrices with a row for each channel and a column for each lag, or `NULL`.
@@ -41,10 +48,11 @@
 #' @examples
 #' folti(alpha = c(0.3, 0.7), A = matrix(c(-0.3, 0.1, 0, -0.2), 2))
 #' folti(alpha = 0.3, A = 0, ar = 0.5, sensor_sd = 0.2)
+#' folti(alpha = 0.8, A = -0.1, B = 1, input_lag = 3:4, B_lags = 0.5)
 #' @export
 folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags = NULL, B = NULL,
                   input_lag = 1, sensor_sd = 0, ar = NULL, ma = NULL, trend = 0, shift = NULL,
-                  cycles = NULL) {
+                  cycles = NULL, B_lags = NULL, input_start = NULL) {
   channels <- names(alpha)
   alpha <- check_numbers(alpha, "alpha", -2, 2, NULL)
   n <- if (length(alpha) == 1 && is.matrix(A)) max(nrow(A), 1L) else length(alpha)
@@ -55,6 +63,7 @@ folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags =
   per_channel <- function(value, arg, lower = -Inf) {
     rep_len(check_numbers(value, arg, lower, lengths = c(1, n)), n)
   }
+  inputs <- check_input_fields(B, B_lags, input_lag, input_start, n)
   new_model(
     list(
       alpha = rep_len(alpha, n),
@@ -64,14 +73,14 @@ folti <- function(alpha, A, sigma = 1, cor = NULL, mean = 0, drift = 0, A_lags =
       mean = per_channel(mean, "mean"),
       drift = per_channel(drift, "drift"),
       A_lags = if (!is.null(A_lags)) check_array(A_lags, "A_lags", c(n, n, NA), limits$lags - 1),
-      B = if (!is.null(B)) check_array(B, "B", c(n, NA), limits$regressors),
-      input_lag = check_count(input_lag, "input_lag", 0, limits$lags),
+      B = inputs$B, input_lag = inputs$input_lag,
       sensor_sd = per_channel(sensor_sd, "sensor_sd", 0),
       ar = if (!is.null(ar)) check_array(ar, "ar", c(n, NA), limits$lags),
       ma = if (!is.null(ma)) check_array(ma, "ma", c(n, NA), limits$lags),
       trend = per_channel(trend, "trend"),
       shift = if (!is.null(shift)) check_shift(shift, n),
-      cycles = if (!is.null(cycles)) check_cycles(cycles, n)
+      cycles = if (!is.null(cycles)) check_cycles(cycles, n),
+      B_lags = inputs$B_lags, input_start = inputs$input_start
     ),
     distinct_names(channels), distinct_names(colnames(B), "u")
   )

@@ -24,7 +24,8 @@ has_rivals <- function(fit) {
 rival_variance <- function(fit, future, variance, threads) {
   last <- length(fit$data)
   own <- trial_system(fit, model_data(fit), last)
-  inputs <- fit$inputs[[last]]
+  inputs <- own$inputs
+  future <- forecast_inputs(fit, fit$inputs[[last]], future)$future
   covariance <- noise_covariance(fit)
   states <- own$values
   if (any(fit$sensor_sd > 0)) {

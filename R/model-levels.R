@@ -110,7 +110,8 @@ trial_system <- function(model, data, trial) {
   from <- data$from[trial] %||% 0
   levels <- levels_at(model, from, nrow(values))
   if (is.matrix(levels)) values <- unclass(values) - levels
-  list(model = model, values = values, levels = levels, from = from)
+  inputs <- core_inputs(model, data$inputs[[trial]])
+  list(model = model, values = values, inputs = inputs, levels = levels, from = from)
 }
 
 #' The rows between the first of a fit's data and the first of new data

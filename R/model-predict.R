@@ -16,7 +16,8 @@
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
-#' @param n.ahead Whole number of rows to forecast.
+#' @param n.ahead Whole number of rows to forecast. With `newxreg`, the default is as many as that
+#'   has inputs for.
 #' @param newdata A series (see [fogs_data]) to continue, or `NULL` for the fit's own. It is a whole
 #'   trajectory, with the memory starting at its first row.
 #' @param newxreg The inputs, for a model that has them: one row for each forecast row, after one
@@ -52,6 +53,7 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   level <- check_level(level)
   covariance <- check_flag(covariance, "covariance")
   paths <- check_count(paths, "paths", 0, limits$replicates)
+  if (missing(n.ahead)) n.ahead <- input_horizon(check_object(object), newdata, newxreg)
   from <- forecast_law(object, n.ahead, newdata, newxreg)
   se <- from$se
   steps <- nrow(se)
@@ -134,8 +136,9 @@ forecast_trial <- function(model, data, future, threads) {
   series <- data$data[[last]]
   series$names <- names(model$alpha) %||% series$names
   own <- trial_system(model, data, last)
+  inputs <- forecast_inputs(model, data$inputs[[last]], future)
   result <- unless_forecast_failed(core_forecast(
-    own$model, noise_covariance(model), own$values, data$inputs[[last]], future, fills_gaps(model),
+    own$model, noise_covariance(model), own$values, inputs$past, inputs$future, fills_gaps(model),
     threads
   ), series)
   levels <- levels_at(own$model, own$from + nrow(series$values), nrow(future))

@@ -36,7 +36,7 @@ fogs_rolling <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, or
   check_limit(size, "values", "values", "Lower `n.ahead`, or give fewer `origins`.")
   own <- trial_system(model, data, 1)
   pred <- unless_forecast_failed(core_rolling(
-    own$model, noise_covariance(model), own$values, data$inputs[[1]], origins, steps
+    own$model, noise_covariance(model), own$values, own$inputs, origins, steps
   ), series)
   origin <- rep(origins, each = steps)
   target <- origin + seq_len(steps)

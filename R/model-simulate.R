@@ -11,14 +11,17 @@
 #' @param innov Numeric `steps x n` matrix of the white noise `eta`, taken as given, or `NULL` to
 #'   draw it.
 #' @param burn_in Whole number of steps to run from `x0` before the first row. They are dropped
-#'   but remembered. They have drawn noise and zero inputs, unless `innov` and `xreg` have
-#'   `burn_in` more rows.
+#'   but remembered. They have drawn noise and the inputs `input_start`, unless `innov` and `xreg`
+#'   have `burn_in` more rows.
 #' @param xreg Numeric `(steps + 1) x m` matrix of inputs, one row for each row of the result. A
 #'   model with `B` needs it. `simulate()` on a fit takes the fit's own by default, with missing
 #'   values, as in a hole in the dates, filled by lines.
+#' @param noise Flag. `FALSE` draws no noise, in the system or the sensor.
+#' @param controller A result of [folti_lqr()] that sets the inputs, or `NULL`. `xreg` is then
+#'   optional, and is added to them. The result has the inputs as its attribute `xreg`.
 #' @param nsim Whole number of trajectories.
 #' @param seed Whole number for [set.seed()], or `NULL`. The generator's state is put back.
-#' @param ... `x0`, `innov` and `burn_in`.
+#' @param ... `x0`, `innov`, `burn_in`, `noise` and `controller`.
 #' @return `folti_simulate()`: a `(steps + 1) x n` matrix. `simulate()`: a list of `nsim` of them,
 #'   which [fogs_fit()] takes as trials, with the attribute `seed` of [stats::simulate()].
 #' @examples
@@ -27,8 +30,10 @@
 #' matplot(folti_simulate(model, 200), type = "l")
 #' str(simulate(model, nsim = 2, seed = 1, steps = 10))
 #' @export
-folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, xreg = NULL) {
+folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, xreg = NULL,
+                           noise = TRUE, controller = NULL) {
   model <- check_model(model)
+  if (!check_flag(noise, "noise")) model$sigma[] <- model$sensor_sd[] <- 0
   n <- length(model$alpha)
   if (missing(steps)) {
     steps <- if (!is.null(innov)) NROW(innov) else if (!is.null(xreg)) NROW(xreg) - 1
@@ -39,15 +44,19 @@ folti_simulate <- function(model, steps, x0 = NULL, innov = NULL, burn_in = 0, x
   check_limit((total + 1) * n, "values", "values", "Lower `steps` or `burn_in`.")
   x0 <- in_channel_order(x0 %||% model$mean, names(model$alpha), "x0")
   x0 <- rep_len(check_numbers(x0, "x0", lengths = c(1, n)), n)
-  xreg <- check_inputs(xreg, model, steps + c(1, 1 + burn_in), "xreg")
+  open <- is.null(controller)
+  if (open || !is.null(xreg)) xreg <- check_inputs(xreg, model, steps + c(1, 1 + burn_in), "xreg")
   if (!is.null(xreg) && nrow(xreg) <= total) {
-    xreg <- rbind(matrix(0, burn_in, ncol(xreg)), xreg)
+    xreg <- rbind(outer(rep(open, burn_in), start_inputs(model)), xreg)
   }
   if (!is.null(innov)) {
     innov <- check_rows(innov, "innov", steps + c(0, burn_in), n)
     if (nrow(innov) < total) {
       innov <- rbind(standard_noise(burn_in, n) %*% t(noise_root(model)), innov)
     }
+  }
+  if (!open) {
+    return(simulate_controlled(model, controller, total, burn_in + 1 + 0:steps, x0, innov, xreg))
   }
   x <- simulate_model(model, total, x0, innov, xreg)
   recorded(model, if (burn_in > 0) x[burn_in + seq_len(steps + 1), , drop = FALSE] else x)
@@ -75,6 +84,7 @@ simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
   n <- length(x0)
   mixing <- rep(1, n)
   if (is.null(innov)) mixing <- if (is.null(model$cor)) model$sigma else t(noise_root(model))
+  xreg <- core_inputs(model, xreg)
   x <- unless_failed(core_simulate(model, x0, innov %||% standard_noise(steps, n), mixing, xreg))
   if (!is.null(names(model$alpha))) dimnames(x) <- list(NULL, names(model$alpha))
   x
@@ -86,7 +96,8 @@ simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
 simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...) {
   object <- check_object(object)
   nsim <- check_count(nsim, "nsim")
-  if (is.null(steps) && is.null(xreg) && !is.null(object[["inputs"]])) {
+  open <- !"controller" %in% ...names()
+  if (open && is.null(steps) && is.null(xreg) && !is.null(object[["inputs"]])) {
     xreg <- bridged(object$inputs[[1]])
   }
   steps <- steps %||% if (is.null(xreg)) object$rows[1] - 1 else NROW(xreg) - 1

@@ -25,7 +25,7 @@ folti_smooth <- function(model, newdata = NULL, newxreg = NULL) {
   check_limit(size, "smoothed", "values in one trial", "Smooth it in overlapping pieces.")
   parts <- over_trials(data$data, "newdata", function(series, trial) {
     own <- trial_system(model, data, trial)
-    found <- core_smooth(own$model, noise_covariance(model), own$values, data$inputs[[trial]])
+    found <- core_smooth(own$model, noise_covariance(model), own$values, own$inputs)
     if (inherits(found, "fogs_failure")) {
       return(found)
     }

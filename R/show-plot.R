@@ -7,14 +7,17 @@
 #' | `"coupling"` | `A` as a heat map, with each channel in units of its noise |
 #' | `"graph"` | [folti_edges()] as arrows: red if positive, blue if negative, wider if stronger |
 #' | `"fitted"` | One-step predictions over the data of the last trial |
+#' | `"run"` | For a fit with inputs, the free run of [fogs_validate()] over that data |
+#' | `"inputs"` | Its first four inputs |
 #'
 #' Long series are thinned, and keep their peaks.
 #'
 #' @param x A model or fit.
 #' @param which Character vector of panels, or `NULL` for all that `x` allows but the graph. A model
-#'   lacks `"profile"` and `"fitted"`, and a stream's fit the latter.
-#' @param channels Character or numeric vector, the channels of the panels `"profile"` and
-#'   `"fitted"`. `NULL` means all for the first, and one for the second.
+#'   lacks `"profile"` and the last three, and a stream's fit those three. With inputs, `NULL`
+#'   leaves out `"fitted"`, which makes any model of a slow plant look perfect.
+#' @param channels Character or numeric vector, the channels of the panels `"profile"`, `"fitted"`
+#'   and `"run"`. `NULL` means all for the first, and one for the others.
 #' @param ... Not used.
 #' @return `x`, invisibly.
 #' @examples
@@ -26,11 +29,17 @@ plot.folti <- function(x, which = NULL, channels = NULL, ...) {
   model <- check_object(x, "x")
   fit <- inherits(model, "folti_fit")
   allowed <- c(if (fit) "profile", "orders", "coupling", if (!is.null(fit_data(model))) "fitted")
-  which <- check_choices(which %||% allowed, "which", c(allowed, "graph"))
+  usual <- allowed
+  if (!is.null(model[["inputs"]])) {
+    allowed <- c(allowed, "run", "inputs")
+    usual <- setdiff(allowed, c("fitted", if (length(model$alpha) == 1) "coupling"))
+  }
+  which <- check_choices(which %||% usual, "which", c(allowed, "graph"))
+  traced <- which %in% c("fitted", "run")
   labels <- channel_labels(model)
-  traces <- if ("fitted" %in% which) shown_channels(channels %||% 1, labels)
+  traces <- if (any(traced)) shown_channels(channels %||% 1, labels)
   profile <- if (fit && any(c("profile", "orders") %in% which)) stats::profile(model)
-  with_panels(sum(which != "fitted") + length(traces), {
+  with_panels(sum(!traced) + sum(traced) * length(traces), {
     if ("profile" %in% which) draw_profile(profile, check_channels(channels, labels))
     if ("orders" %in% which) draw_orders(model, profile$sets)
     if ("coupling" %in% which) {
@@ -39,6 +48,13 @@ plot.folti <- function(x, which = NULL, channels = NULL, ...) {
     }
     if ("graph" %in% which) draw_graph(model)
     if ("fitted" %in% which) draw_fitted(model, traces)
+    if (any(c("run", "inputs") %in% which)) {
+      data <- model_data(model)
+      # The run of an unstable plant overflows, and that of a few rows has nothing to show.
+      record <- run_to_draw(model, data, unless_refused(free_run(length(data$data), model, data)))
+      if ("run" %in% which) draw_run(record, traces)
+      if ("inputs" %in% which) draw_inputs(record)
+    }
   })
   invisible(x)
 }

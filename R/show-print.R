@@ -2,6 +2,8 @@
 #'
 #' One screen, at any number of channels. For a fit it says what was chosen from the data, which
 #' orders lie on a bound, and which have a rival minimum that the data does not rule out at 95%.
+#' With inputs it shows their delays, their coefficients in `B` and `B_lags`, and the steady gains
+#' of [folti_bode()].
 #'
 #' @param x A model or fit.
 #' @param ... Not used.
@@ -24,6 +26,10 @@ print.folti <- function(x, ...) {
   table <- cbind(table, if (n <= 4) coupling else cbind("A[i,i]" = diag(coupling)))
   print_rows(table, channel_labels(model), 8)
   cat("\n")
+  if (!is.null(model$B)) {
+    level <- if (n <= limits$plant_channels) constants$usual_level
+    print_inputs(input_table(model, level), level, 6)
+  }
   notes <- c(structure_notes(model), if (fit) c(choice_notes(model), order_notes(model)))
   for (note in notes) say(note)
   invisible(x)
@@ -66,13 +72,7 @@ structure_notes <- function(model) {
         if (chosen) ", chosen by BIC", if (lags > 1) "; see $A_lags", "."
       )
     },
-    if (!is.null(model$B)) {
-      paste0(
-        "Inputs: ",
-        if (is.null(colnames(model$B))) ncol(model$B) else enumerate(colnames(model$B), 3),
-        ", acting after a delay of ", counted(model$input_lag, "row"), "; see $B."
-      )
-    },
+    input_note(model),
     term_notes(model)
   )
 }

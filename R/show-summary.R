@@ -4,13 +4,18 @@
 #' discovery rate of `1 - level`, [folti_stability()], [fogs_test_whiteness()] and the likelihood.
 #' An order is called weakly identified if its set has several pieces or spans more than 0.3.
 #'
+#' With inputs it adds their delays, coefficients and steady gains, and tests whether the inputs, up
+#' to 10 rows further back, explain the residuals. That finds a wrong delay which white residuals
+#' hide.
+#'
 #' @param object A fit.
 #' @param level,robust As in [confint.folti_fit()].
 #' @param x A summary.
 #' @param ... Must be empty.
 #' @return A list of class `summary.folti_fit`: the data frames `orders`, `sets` (their pieces) and
 #'   `coupling`, and `stability`, `whiteness` and `logLik`. Stability is left out above 128
-#'   channels, and whiteness for a stream's fit.
+#'   channels, and whiteness for a stream's fit. A fit with inputs has the data frame `inputs`, and
+#'   the `htest` `input_test`.
 #' @examples
 #' summary(fogs_fit(log(EuStockMarkets)))
 #' @export
@@ -39,6 +44,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
     whiteness = if (!is.null(fit_data(fit))) whiteness_test(fit, NULL, "fit"),
+    inputs = if (!is.null(fit$B)) input_table(fit, level),
+    input_test = if (!is.null(fit$inputs)) input_test(fit),
     logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
     level = level, shrunk = basis$shrunk
   ), class = "summary.folti_fit")
@@ -64,6 +71,7 @@ print.summary.folti_fit <- function(x, ...) {
   key <- paste0(words, ": ", meanings)[colSums(flags) > 0]
   if (any(flags)) say("(", paste(key, collapse = "; "), ")")
   cat("\n")
+  if (!is.null(x$inputs)) print_inputs(x$inputs, x$level, 20)
   print_couplings(x)
   if (is.null(x$stability)) say("Stability: see folti_stability().") else print(x$stability)
   if (!is.null(x$whiteness)) {
@@ -72,6 +80,14 @@ print.summary.folti_fit <- function(x, ...) {
       if (white) "Residuals pass as white" else "Residuals are not white", " (p ",
       format_p(x$whiteness$p.value), ")",
       if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
+    )
+  }
+  if (!is.null(x$input_test)) {
+    clear <- x$input_test$p.value >= 1 - x$level
+    say(
+      if (clear) "The inputs explain no more" else "The inputs explain part",
+      " of the residuals (p ", format_p(x$input_test$p.value), ")",
+      if (!clear) ". Try other `input_lag` or more `lags`, and judge by fogs_validate()", "."
     )
   }
   if (!is.null(x$logLik)) {

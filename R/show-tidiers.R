@@ -27,7 +27,8 @@ tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = NULL
   found <- uncertainty(basis, constants$usual_level)
   labels <- channel_labels(fit)
   given_order <- c(numeric(length(labels)), t(found$variances))
-  senders <- c(NA, rep(labels, fit$lags), if (!is.null(fit$B)) input_labels(fit))
+  inputs <- if (!is.null(fit$B)) input_labels(fit)[model_terms(fit)$input]
+  senders <- c(NA, rep(labels, fit$lags), inputs)
   table <- data.frame(
     term = coefficient_names(fit), to = labels, from = rep(senders, each = length(labels)),
     estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)

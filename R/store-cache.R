@@ -29,7 +29,7 @@ with_cache <- function(fit) {
   }
   fresh <- refit(fit, fit$arguments)
   streamed <- is.null(fit_data(fit))
-  if (!streamed && (fresh$lags != fit$lags || has_offsets(fresh) != has_offsets(fit))) {
+  if (!streamed && !isTRUE(all.equal(arguments_as_chosen(fresh), arguments_as_chosen(fit)))) {
     fresh <- refit(fit, arguments_as_chosen(fit))
   }
   fit$cache <- replace(fresh$cache, "arguments", list(fit$arguments))
@@ -79,7 +79,7 @@ model_values <- function(model) lapply(unclass(model)[model_fields], as.vector)
 #' @param model A model or fit.
 #' @return A named integer vector.
 #' @noRd
-coefficient_sizes <- function(model) lengths(unclass(model)[c("alpha", "A", "A_lags", "B")])
+coefficient_sizes <- function(model) lengths(unclass(model)[coefficient_fields])
 
 #' Has the user edited the model of a fit?
 #'

@@ -41,13 +41,15 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   if (shock == "input" && is.null(model$B)) {
     abort("inputs", "The model has no inputs. Choose another `shock`, or fit with `xreg`.")
   }
-  size <- length(model$alpha) * max(length(model$alpha), ncol(model$B)) * (horizon + 1)
+  size <- length(model$alpha) * max(length(model$alpha), term_count(model)) * (horizon + 1)
   check_limit(size * (draws + 1), "values", "values", "Lower `horizon` or `draws`.")
   respond <- function(system) {
     root <- if (shock == "orthogonal") noise_cholesky(system)
-    if (shock == "input") system[c("ar", "ma")] <- list(NULL)
-    response <- shock_response(system, horizon, if (shock == "input") system$B else root)
-    if (shock == "input") response <- delayed(response, system$input_lag)
+    response <- if (shock == "input") {
+      input_response(system, horizon)
+    } else {
+      shock_response(system, horizon, root)
+    }
     if (cumulative) running_sums(response) else response
   }
   result <- list(response = respond(model))
@@ -110,6 +112,25 @@ shock_response <- function(model, horizon, shocks) {
   n <- nrow(shocks)
   mixed <- crossprod(shocks, matrix(aperm(response, c(2, 1, 3)), n))
   aperm(array(mixed, c(ncol(shocks), n, horizon + 1)), c(2, 1, 3))
+}
+
+#' The response to a unit pulse in each input
+#'
+#' @param model A model with inputs.
+#' @param horizon Whole number.
+#' @return An array of channel by input by step.
+#' @noRd
+input_response <- function(model, horizon) {
+  model[c("ar", "ma")] <- list(NULL)
+  terms <- model_terms(model)
+  parts <- shock_response(model, horizon, terms$gain)
+  response <- array(0, c(dim(model$B), horizon + 1))
+  for (j in seq_along(terms$input)) {
+    k <- terms$input[j]
+    own <- delayed(parts[, j, , drop = FALSE], terms$delay[j])
+    response[, k, ] <- response[, k, , drop = FALSE] + own
+  }
+  response
 }
 
 #' Delay an array along its steps

@@ -6,8 +6,10 @@
 #'     state[s + 1] = F state[s] + G u[s + 1 - input_lag] + t(C) drift + H eta[s]
 #'     y[s] = mean + C state[s] + sensor noise
 #'
-#' The first `n` states are `x - mean`. From rest, all the others start at zero. ARMA noise has
-#' states of its own; without it, `H` is `t(C)`. A trend, shift or cycles are left out.
+#' The first `n` states are `x - mean`. ARMA noise has states of its own; without it, `H` is `t(C)`.
+#' The form's `input_lag` is 0 if an input acts without delay, and otherwise 1. Longer delays are
+#' the last states, which hold each input's past values, newest first. From rest, those start at the
+#' model's `input_start`, and the others at zero. A trend, shift or cycles are left out.
 #'
 #' @param model A model from [folti()], or a fit, with orders above -1.
 #' @param horizon Number of steps, up to 1e10, over which the form must be accurate.
@@ -15,10 +17,11 @@
 #' @param x A result of `folti_state_space()`.
 #' @param ... Not used.
 #' @return A list of class `folti_state_space`: the matrices `F`, `G` (or `NULL`), `H` and `C`; the
-#'   covariances `Q` of `eta` and `R` of the sensor noise; `mean`, `drift` and `input_lag`; and
-#'   `error`. That is, for each channel, the sum of the kernel's absolute errors up to the horizon.
-#'   So the form's one-step prediction is within `error` times the largest `abs(x - mean)` of the
-#'   model's. Past lag 2,000 the sum is taken over bins 1% wide, each at its larger end.
+#'   covariances `Q` of `eta` and `R` of the sensor noise; `mean`, `drift` and `input_lag`; the
+#'   states at rest, `start`; and `error`. That is, for each channel, the sum of the kernel's
+#'   absolute errors up to the horizon. So the form's one-step prediction is within `error` times
+#'   the largest `abs(x - mean)` of the model's.
+#'   Past lag 2,000 the sum is taken over bins 1% wide, each at its larger end.
 #' @examples
 #' form <- folti_state_space(folti(0.4, -0.2), horizon = 1000)
 #' form
@@ -28,28 +31,65 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
   model <- check_model(model)
   horizon <- check_numbers(horizon, "horizon", 1, limits$stream_rows)
   tolerance <- check_numbers(tolerance, "tolerance", 1e-12, 0.01)
+  state_space(model, horizon, tolerance, min(1L, model_terms(model)$delay))
+}
+
+#' `folti_state_space()` with checked arguments
+#'
+#' @param model,horizon,tolerance As there.
+#' @param input_lag 0 or 1, and no more than any of the model's delays.
+#' @return As there.
+#' @noRd
+state_space <- function(model, horizon, tolerance, input_lag) {
   check_numbers(model$alpha, "model$alpha", -0.999, 2, NULL)
   n <- length(model$alpha)
   form <- unless_failed(core_state_space(model, horizon, tolerance))
-  size <- length(form$loading)
+  own <- length(form$loading)
+  terms <- model_terms(model)
+  waits <- vapply(split(terms$delay - input_lag, terms$input), max, 0)
+  size <- own + sum(waits)
   check_limit(size^2, "values", "values", "Raise `tolerance`, or take fewer channels.")
-  # The core keeps each channel's states together. Here each channel's first state goes in front.
-  first <- form$first[seq_len(n)]
-  place <- order(c(first, seq_len(size)[-first]))
+  place <- state_places(form$first)
   transition <- matrix(0, size, size)
   cells <- place[form$elements[, 1]] + size * (place[form$elements[, 2]] - 1)
   transition[sort(unique(cells))] <- rowsum(form$elements[, 3], cells)
   loading <- matrix(0, size, n)
-  loading[cbind(place, findInterval(seq_len(size), first))] <- form$loading
+  loading[cbind(place, findInterval(seq_len(own), form$first))] <- form$loading
   entry <- diag(1, size, n)
+  gain <- NULL
+  if (!is.null(model$B)) {
+    # The columns of G follow those of F. An input passes from there through its states.
+    both <- cbind(transition, matrix(0, size, length(waits)))
+    for (k in seq_along(waits)) {
+      path <- c(size + k, own + sum(waits[seq_len(k - 1)]) + seq_len(waits[k]))
+      both[cbind(path[-1], path[-length(path)])] <- 1
+      mine <- terms$input == k
+      both[seq_len(n), path[1 + terms$delay[mine] - input_lag]] <- terms$gain[, mine]
+    }
+    transition <- both[, seq_len(size), drop = FALSE]
+    gain <- `colnames<-`(both[, -seq_len(size), drop = FALSE], colnames(model$B))
+  }
   kernels <- lapply(model$alpha, core_short_kernel, horizon, tolerance)
   error <- mapply(kernel_error, model$alpha, kernels, horizon)
   structure(list(
-    F = transition, G = if (!is.null(model$B)) entry %*% model$B, H = loading, C = t(entry),
+    F = transition, G = gain, H = loading, C = t(entry),
     Q = noise_covariance(model), R = diag(unname(model$sensor_sd)^2, n), mean = model$mean,
-    drift = model$drift, input_lag = model$input_lag,
+    drift = model$drift, input_lag = input_lag,
+    start = c(numeric(own), if (!is.null(gain)) rep(start_inputs(model), waits)),
     error = stats::setNames(error, channel_labels(model)), horizon = horizon
   ), class = "folti_state_space")
+}
+
+#' Where the core's states stand in the form
+#'
+#' The core keeps each channel's states together. The form puts each channel's first state in front.
+#'
+#' @param first Numeric vector: the core's position of each channel's first state, and of the end.
+#' @return An integer vector with a position for each of the core's states.
+#' @noRd
+state_places <- function(first) {
+  values <- first[-length(first)]
+  order(c(values, seq_len(max(first) - 1)[-values]))
 }
 
 #' The sum of a kernel's absolute errors

@@ -20,7 +20,9 @@
 \item{...}{Must be empty.}
 }
 \value{
-\code{coef()}: a named vector of the orders, then \code{as.vector()} of \code{A}, \code{A_lags} and \code{B}.
+\code{coef()}: a named vector of the orders, then \code{as.vector()} of \code{A}, \code{A_lags}, \code{B} and
+\code{B_lags}. \code{"B[y,u]"} is the effect of input \code{u} at its first delay, and \code{"B5[y,u]"} that at a
+further delay of 5.
 \code{"A[y,x]"} is the effect of channel \code{x} on channel \code{y}, and \code{"A2[y,x]"} the same at lag 2.
 The mean and drift are the fields \code{mean} and \code{drift}.
 

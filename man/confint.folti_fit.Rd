@@ -12,7 +12,7 @@
 \arguments{
 \item{object}{A fit. For a baseline, the intervals are those of least squares on its moments.}
 
-\item{parm}{\code{"alpha"}, \code{"A"}, \code{"A_lags"} or \code{"B"} for all of these, and names in
+\item{parm}{\code{"alpha"}, \code{"A"}, \code{"A_lags"}, \code{"B"} or \code{"B_lags"} for all of these, and names in
 \code{\link[=coef.folti]{coef.folti()}}; or positions in it. The default is all.}
 
 \item{level}{Number between 0 and 1.}

@@ -48,7 +48,7 @@ lags are estimated.}
 \item{variant}{\code{"default"} or \code{"published"}.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
-list of them for trials.}
+list of them for trials. \link{fogs_plants} says how their delays are chosen.}
 
 \item{time}{The name of the time column, the names of its parts, or \code{FALSE} to take the rows as
 they are and every numeric column as a channel. \code{NULL} finds it as \link{fogs_data} describes.}

@@ -17,7 +17,7 @@ fogs_control(
   lags = 1,
   lag_type = c("all", "own"),
   max_lags = NULL,
-  input_lag = 1,
+  input_lag = if (refine) "auto" else 1,
   estimate = c("min", "mean"),
   prior = include_mean || identical(shrink, "auto"),
   forget = 1,
@@ -68,7 +68,10 @@ The candidates use the same equations, and are taken to share one correlation of
 \item{max_lags}{Whole number, the most lags that \code{lags = "auto"} tries. \code{NULL} means 10, or fewer
 for short or very wide data. The equations before that row are left out.}
 
-\item{input_lag}{Whole number, the delay of the inputs: 1 as in control, 0 as in \code{\link[=arima]{arima()}}.}
+\item{input_lag}{\code{"auto"} to choose each input's delays, and with them the \code{lags} unless those
+are given: see \link{fogs_plants}. Or rising whole numbers, the delays of all inputs; or a list with
+those of each. A delay of 1 is as in control, and 0 as in \code{\link[=arima]{arima()}}. Streams and windows take
+one delay, and \code{"auto"} means 1 there.}
 
 \item{estimate}{\code{"min"} for the least loss, or \code{"mean"} for the orders and coefficients averaged
 over the profile likelihood. The mean takes \code{range} as a prior: \code{vignette("synthetic")} says
@@ -123,6 +126,7 @@ an explicit argument always wins.
    \code{refine} \tab \code{TRUE} \tab \code{FALSE} \cr
    \code{sensor_noise}, \code{arma}, \code{trend}, \code{season}, \code{spikes}, \code{band} \tab \code{"auto"} \tab none \cr
    \code{range} \tab -0.5 to 2; from 0 without \code{refine} \tab 0.05 to 0.95 \cr
+   \code{input_lag} \tab \code{"auto"}; 1 without \code{refine} \tab 1 \cr
    \code{grid} \tab \code{NULL} \tab 50 \cr
    \code{include_mean} \tab \code{TRUE} \tab \code{FALSE} \cr
    \code{shrink} \tab \code{"auto"} \tab 0 \cr

@@ -26,7 +26,7 @@ which the memory restarts, or a \code{\link[=fogs_stream]{fogs_stream()}}.}
 \code{x} or \code{xreg}, changed.}
 
 \item{xreg}{Known inputs with one row for each row of \code{x}: a vector, matrix or data frame, or a
-list of them for trials.}
+list of them for trials. \link{fogs_plants} says how their delays are chosen.}
 
 \item{time}{The name of the time column, the names of its parts, or \code{FALSE} to take the rows as
 they are and every numeric column as a channel. \code{NULL} finds it as \link{fogs_data} describes.}

@@ -18,6 +18,8 @@ Requests past these limits are refused before anything is allocated.
    Values in one result, such as a simulation or an impulse response \tab 1e9 (8 GB) \cr
    AR or MA terms that a fit is asked for \tab 8 \cr
    Values in one trial of \code{\link[=folti_smooth]{folti_smooth()}} \tab 2e7 \cr
+   Channels for which the delays of inputs are chosen \tab 8 \cr
+   States of a regulator \tab 1,000 \cr
    Rows of a stream \tab 1e10 \cr
    Channels of a long stream that is refined \tab 64 \cr
    Size of a channel's largest value in a fit, unless it is zero \tab 1e-100 to 1e100 \cr

@@ -19,7 +19,9 @@ folti(
   ma = NULL,
   trend = 0,
   shift = NULL,
-  cycles = NULL
+  cycles = NULL,
+  B_lags = NULL,
+  input_start = NULL
 )
 }
 \arguments{
@@ -36,9 +38,11 @@ or else the column names of \code{A}, name the channels.}
 
 \item{A_lags}{Numeric \verb{n x n x (p - 1)} array for lags 2 to \code{p}, or \code{NULL}.}
 
-\item{B}{Numeric \verb{n x m} matrix for \code{m} inputs, or \code{NULL}.}
+\item{B}{Numeric \verb{n x m} matrix for \code{m} inputs, each at its first delay, or \code{NULL}.}
 
-\item{input_lag}{Whole number, the delay \code{d} of the inputs: 1 as in control, 0 as in \code{\link[=arima]{arima()}}.}
+\item{input_lag}{The delays \code{d} of the inputs: rising whole numbers for all of them, or a list
+with those of each. A delay of 1 is as in control, and 0 as in \code{\link[=arima]{arima()}}. The field is one
+number if all inputs have that one delay, and otherwise a list.}
 
 \item{sensor_sd}{Numeric vector of length 1 or \code{n}: the standard deviations of the sensor noise,
 which is white and independent between channels.}
@@ -53,18 +57,25 @@ higher by that size. Or \code{NULL}.}
 
 \item{cycles}{List of \code{period} (\code{k} numbers of rows) and the \verb{n x k} matrices \code{cos} and \code{sin},
 which multiply the cosine and sine of \code{2 * pi * (s - 1) / period}. Or \code{NULL}.}
+
+\item{B_lags}{Numeric matrix with a row for each channel, and a column for each further delay:
+those of the first input, then those of the second, and so on. Or \code{NULL}.}
+
+\item{input_start}{Numeric vector of length 1 or \code{m}: the inputs before the first row. \code{NULL}
+means zero.}
 }
 \value{
 A list of class \code{folti} with these arguments as fields, and \code{format}.
 }
 \description{
 The system's state \code{x}, with \code{z = x - mean}, follows
-\deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + B u_{s+1-d} + drift +
-  e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + B u[s+1-d] + drift + e[s],}
+\deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + \sum_d B_d u_{s+1-d} +
+  drift + e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + sum_d B_d u[s+1-d] +
+  drift + e[s],}
 where \eqn{\Delta^\alpha}{D^alpha} is the operator of \code{\link[=gl_diff]{gl_diff()}}, with one order for each
-channel. Before the first row \code{z}, \code{u} and \code{e} are zero. The matrix of the first lag is
-\code{A + diag(alpha)}, so orders 0 and 1 both give a VAR. The noise is Gaussian and white, unless a
-channel has ARMA terms:
+channel. Before the first row \code{z} and \code{e} are zero, and the inputs \code{u} are \code{input_start}. The
+matrix of the first lag is \code{A + diag(alpha)}, so orders 0 and 1 both give a VAR. The noise is
+Gaussian and white, unless a channel has ARMA terms:
 }
 \details{
 \if{html}{\out{<div class="sourceCode">}}\preformatted{e[s] = sum_k ar[k] e[s - k] + eta[s] + sum_k ma[k] eta[s - k]
@@ -83,4 +94,5 @@ release. A fit is a model: every function that takes one takes the other.
 \examples{
 folti(alpha = c(0.3, 0.7), A = matrix(c(-0.3, 0.1, 0, -0.2), 2))
 folti(alpha = 0.3, A = 0, ar = 0.5, sensor_sd = 0.2)
+folti(alpha = 0.8, A = -0.1, B = 1, input_lag = 3:4, B_lags = 0.5)
 }

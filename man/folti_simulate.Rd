@@ -5,7 +5,16 @@
 \alias{simulate.folti}
 \title{Simulate a model}
 \usage{
-folti_simulate(model, steps, x0 = NULL, innov = NULL, burn_in = 0, xreg = NULL)
+folti_simulate(
+  model,
+  steps,
+  x0 = NULL,
+  innov = NULL,
+  burn_in = 0,
+  xreg = NULL,
+  noise = TRUE,
+  controller = NULL
+)
 
 \method{simulate}{folti}(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...)
 }
@@ -21,18 +30,23 @@ data.}
 draw it.}
 
 \item{burn_in}{Whole number of steps to run from \code{x0} before the first row. They are dropped
-but remembered. They have drawn noise and zero inputs, unless \code{innov} and \code{xreg} have
-\code{burn_in} more rows.}
+but remembered. They have drawn noise and the inputs \code{input_start}, unless \code{innov} and \code{xreg}
+have \code{burn_in} more rows.}
 
 \item{xreg}{Numeric \verb{(steps + 1) x m} matrix of inputs, one row for each row of the result. A
 model with \code{B} needs it. \code{simulate()} on a fit takes the fit's own by default, with missing
 values, as in a hole in the dates, filled by lines.}
 
+\item{noise}{Flag. \code{FALSE} draws no noise, in the system or the sensor.}
+
+\item{controller}{A result of \code{\link[=folti_lqr]{folti_lqr()}} that sets the inputs, or \code{NULL}. \code{xreg} is then
+optional, and is added to them. The result has the inputs as its attribute \code{xreg}.}
+
 \item{nsim}{Whole number of trajectories.}
 
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, or \code{NULL}. The generator's state is put back.}
 
-\item{...}{\code{x0}, \code{innov} and \code{burn_in}.}
+\item{...}{\code{x0}, \code{innov}, \code{burn_in}, \code{noise} and \code{controller}.}
 }
 \value{
 \code{folti_simulate()}: a \verb{(steps + 1) x n} matrix. \code{simulate()}: a list of \code{nsim} of them,

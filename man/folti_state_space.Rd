@@ -25,10 +25,11 @@ folti_state_space(model, horizon = 10000, tolerance = 1e-06)
 }
 \value{
 A list of class \code{folti_state_space}: the matrices \code{F}, \code{G} (or \code{NULL}), \code{H} and \code{C}; the
-covariances \code{Q} of \code{eta} and \code{R} of the sensor noise; \code{mean}, \code{drift} and \code{input_lag}; and
-\code{error}. That is, for each channel, the sum of the kernel's absolute errors up to the horizon.
-So the form's one-step prediction is within \code{error} times the largest \code{abs(x - mean)} of the
-model's. Past lag 2,000 the sum is taken over bins 1\% wide, each at its larger end.
+covariances \code{Q} of \code{eta} and \code{R} of the sensor noise; \code{mean}, \code{drift} and \code{input_lag}; the
+states at rest, \code{start}; and \code{error}. That is, for each channel, the sum of the kernel's
+absolute errors up to the horizon. So the form's one-step prediction is within \code{error} times
+the largest \code{abs(x - mean)} of the model's.
+Past lag 2,000 the sum is taken over bins 1\% wide, each at its larger end.
 }
 \description{
 The memory's tail is a sum of exponentials, each of which is one more state. This gives an
@@ -39,8 +40,10 @@ ordinary linear system for Kalman-filter and control packages:
 y[s] = mean + C state[s] + sensor noise
 }\if{html}{\out{</div>}}
 
-The first \code{n} states are \code{x - mean}. From rest, all the others start at zero. ARMA noise has
-states of its own; without it, \code{H} is \code{t(C)}. A trend, shift or cycles are left out.
+The first \code{n} states are \code{x - mean}. ARMA noise has states of its own; without it, \code{H} is \code{t(C)}.
+The form's \code{input_lag} is 0 if an input acts without delay, and otherwise 1. Longer delays are
+the last states, which hold each input's past values, newest first. From rest, those start at the
+model's \code{input_start}, and the others at zero. A trend, shift or cycles are left out.
 }
 \examples{
 form <- folti_state_space(folti(0.4, -0.2), horizon = 1000)

@@ -10,10 +10,11 @@
 \item{x}{A model or fit.}
 
 \item{which}{Character vector of panels, or \code{NULL} for all that \code{x} allows but the graph. A model
-lacks \code{"profile"} and \code{"fitted"}, and a stream's fit the latter.}
+lacks \code{"profile"} and the last three, and a stream's fit those three. With inputs, \code{NULL}
+leaves out \code{"fitted"}, which makes any model of a slow plant look perfect.}
 
-\item{channels}{Character or numeric vector, the channels of the panels \code{"profile"} and
-\code{"fitted"}. \code{NULL} means all for the first, and one for the second.}
+\item{channels}{Character or numeric vector, the channels of the panels \code{"profile"}, \code{"fitted"}
+and \code{"run"}. \code{NULL} means all for the first, and one for the others.}
 
 \item{...}{Not used.}
 }
@@ -28,6 +29,8 @@ lacks \code{"profile"} and \code{"fitted"}, and a stream's fit the latter.}
    \code{"coupling"} \tab \code{A} as a heat map, with each channel in units of its noise \cr
    \code{"graph"} \tab \code{\link[=folti_edges]{folti_edges()}} as arrows: red if positive, blue if negative, wider if stronger \cr
    \code{"fitted"} \tab One-step predictions over the data of the last trial \cr
+   \code{"run"} \tab For a fit with inputs, the free run of \code{\link[=fogs_validate]{fogs_validate()}} over that data \cr
+   \code{"inputs"} \tab Its first four inputs \cr
 }
 }
 \details{

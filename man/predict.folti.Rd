@@ -21,7 +21,8 @@
 \item{object}{A fit, or a model if there is \code{newdata}. A stream's fit forecasts from its latest
 row, and a fit of several trials from the end of the last.}
 
-\item{n.ahead}{Whole number of rows to forecast.}
+\item{n.ahead}{Whole number of rows to forecast. With \code{newxreg}, the default is as many as that
+has inputs for.}
 
 \item{newdata}{A series (see \link{fogs_data}) to continue, or \code{NULL} for the fit's own. It is a whole
 trajectory, with the memory starting at its first row.}

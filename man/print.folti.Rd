@@ -17,6 +17,8 @@
 \description{
 One screen, at any number of channels. For a fit it says what was chosen from the data, which
 orders lie on a bound, and which have a rival minimum that the data does not rule out at 95\%.
+With inputs it shows their delays, their coefficients in \code{B} and \code{B_lags}, and the steady gains
+of \code{\link[=folti_bode]{folti_bode()}}.
 }
 \examples{
 print(fogs_fit(cbind(mdeaths, fdeaths)))

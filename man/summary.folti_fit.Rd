@@ -21,12 +21,18 @@
 \value{
 A list of class \code{summary.folti_fit}: the data frames \code{orders}, \code{sets} (their pieces) and
 \code{coupling}, and \code{stability}, \code{whiteness} and \code{logLik}. Stability is left out above 128
-channels, and whiteness for a stream's fit.
+channels, and whiteness for a stream's fit. A fit with inputs has the data frame \code{inputs}, and
+the \code{htest} \code{input_test}.
 }
 \description{
 Gives each order's confidence set, the couplings that pass \code{\link[=fogs_test_coupling]{fogs_test_coupling()}} at a false-
 discovery rate of \code{1 - level}, \code{\link[=folti_stability]{folti_stability()}}, \code{\link[=fogs_test_whiteness]{fogs_test_whiteness()}} and the likelihood.
 An order is called weakly identified if its set has several pieces or spans more than 0.3.
+}
+\details{
+With inputs it adds their delays, coefficients and steady gains, and tests whether the inputs, up
+to 10 rows further back, explain the residuals. That finds a wrong delay which white residuals
+hide.
 }
 \examples{
 summary(fogs_fit(log(EuStockMarkets)))

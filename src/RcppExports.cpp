@@ -430,6 +430,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_structure
+SEXP core_structure(const Rcpp::List& values, const Rcpp::List& inputs, SEXP before, bool at_rest, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_structure(SEXP valuesSEXP, SEXP inputsSEXP, SEXP beforeSEXP, SEXP at_restSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< bool >::type at_rest(at_restSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_structure(values, inputs, before, at_rest, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_input_transfer
+SEXP core_input_transfer(const Rcpp::List& fields, SEXP frequencies);
+RcppExport SEXP _fogs_core_input_transfer(SEXP fieldsSEXP, SEXP frequenciesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_input_transfer(fields, frequencies));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_regulator
+SEXP core_regulator(SEXP transition, SEXP costs, int inputs, int horizon);
+RcppExport SEXP _fogs_core_regulator(SEXP transitionSEXP, SEXP costsSEXP, SEXP inputsSEXP, SEXP horizonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type transition(transitionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type costs(costsSEXP);
+    Rcpp::traits::input_parameter< int >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type horizon(horizonSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_regulator(transition, costs, inputs, horizon));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_observer
+SEXP core_observer(const Rcpp::List& fields, SEXP covariance, int horizon, double tolerance);
+RcppExport SEXP _fogs_core_observer(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP horizonSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< int >::type horizon(horizonSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_observer(fields, covariance, horizon, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_check_problem
 SEXP core_check_problem(const Rcpp::List& stored);
 RcppExport SEXP _fogs_core_check_problem(SEXP storedSEXP) {
@@ -587,6 +639,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
     {"_fogs_core_directed", (DL_FUNC) &_fogs_core_directed, 5},
+    {"_fogs_core_structure", (DL_FUNC) &_fogs_core_structure, 6},
+    {"_fogs_core_input_transfer", (DL_FUNC) &_fogs_core_input_transfer, 2},
+    {"_fogs_core_regulator", (DL_FUNC) &_fogs_core_regulator, 4},
+    {"_fogs_core_observer", (DL_FUNC) &_fogs_core_observer, 4},
     {"_fogs_core_check_problem", (DL_FUNC) &_fogs_core_check_problem, 1},
     {"_fogs_core_profile", (DL_FUNC) &_fogs_core_profile, 3},
     {"_fogs_core_level_sets", (DL_FUNC) &_fogs_core_level_sets, 4},

@@ -65,13 +65,7 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
               const std::string& wanted, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Settings chosen = as_settings(settings);
-    require_intact(values.size() > 0 && inputs.size() == values.size());
-    std::vector<Trial> trials;
-    trials.reserve(values.size());
-    for (Index k = 0; k < values.size(); ++k) {
-      trials.push_back(
-          as_trial(values[k], inputs[k], chosen.design.channels, chosen.design.inputs));
-    }
+    const std::vector<Trial> trials = as_trials(values, inputs, chosen.design);
     return to_r(refine(trials, chosen, as_wanted(wanted), workers));
   });
 }

@@ -156,13 +156,19 @@ inline Model as_model(const Rcpp::List& fields) {
   model.coupling.resize(n, n + later.cols());
   model.coupling.leftCols(n) = read(first);
   model.coupling.rightCols(later.cols()) = later;
-  model.gain = optional("B");
+  const Matrix gain = optional("B"), further = optional("B_lags");
+  model.gain.resize(n, gain.cols() + further.cols());
+  model.gain.leftCols(gain.cols()) = gain;
+  model.gain.rightCols(further.cols()) = further;
   model.ar = optional("ar");
   model.ma = optional("ma");
   const bool heard = !Rf_isNull(field(fields, "sensor_sd"));
   model.sensor_sd =
       heard ? Vector(read(shaped(field(fields, "sensor_sd"), n, 1))) : Vector::Zero(n);
-  model.input_lag = count_in(fields, "input_lag", 0, kMostLags);
+  // R delays the inputs of any other model: see core_inputs().
+  const bool one_delay =
+      TYPEOF(field(fields, "input_lag")) != VECSXP && Rf_isNull(field(fields, "input_start"));
+  model.input_lag = one_delay ? count_in(fields, "input_lag", 0, kMostLags) : 0;
   return model;
 }
 

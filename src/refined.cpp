@@ -66,6 +66,17 @@ Trial as_trial(SEXP values, SEXP inputs, Index channels, Index input_count) {
   return {x, u};
 }
 
+std::vector<Trial> as_trials(const Rcpp::List& values, const Rcpp::List& inputs,
+                             const Design& design) {
+  require_intact(values.size() > 0 && inputs.size() == values.size());
+  std::vector<Trial> trials;
+  trials.reserve(values.size());
+  for (Index k = 0; k < values.size(); ++k) {
+    trials.push_back(as_trial(values[k], inputs[k], design.channels, design.inputs));
+  }
+  return trials;
+}
+
 Source as_future(SEXP future, const Model& model) {
   const Source ahead = as_source(future);
   require_intact(ahead.rows > 0 && ahead.cols == model.gain.cols());

@@ -9,6 +9,10 @@ namespace fogs {
 // Values with at least one row, and inputs with as many or no columns.
 Trial as_trial(SEXP values, SEXP inputs, Index channels, Index input_count);
 
+// Lists of them, with at least one trial.
+std::vector<Trial> as_trials(const Rcpp::List& values, const Rcpp::List& inputs,
+                             const Design& design);
+
 // The inputs of the steps to forecast: a row for each.
 Source as_future(SEXP future, const Model& model);
 

@@ -29,6 +29,27 @@ ref_simulate <- function(model, x0, innov, xreg = NULL) {
   unname(sweep(z, 2, model$mean, "+"))
 }
 
+# What the inputs add to each row's equation, straight from the model's definition.
+ref_pushes <- function(model, xreg) {
+  delays <- rep_len(as.list(model$input_lag), ncol(xreg))
+  pushes <- matrix(0, nrow(xreg), length(model$alpha))
+  further <- 0
+  for (k in seq_along(delays)) {
+    for (delay in delays[[k]]) {
+      first <- delay == delays[[k]][1]
+      further <- further + !first
+      before <- if (is.null(model$input_start)) 0 else model$input_start[k]
+      input <- c(rep(before, delay), xreg[, k])[seq_len(nrow(xreg))]
+      pushes <- pushes + outer(input, if (first) model$B[, k] else model$B_lags[, further])
+    }
+  }
+  pushes
+}
+
+ref_driven <- function(model, xreg, innov = 0) {
+  ref_simulate(model, model$mean, ref_pushes(model, xreg)[-1, , drop = FALSE] + innov)
+}
+
 ref_fitted <- function(model, x, xreg = NULL) {
   psi <- sapply(model$alpha, ref_coef, nrow(x))
   z <- sweep(x, 2, model$mean)

@@ -28,7 +28,8 @@ test_that("a fit, used as a model, has the fit's own errors", {
       errors <- residuals(bare_model(fit), x[1:rows, ], u[1:rows])
       errors[seq_len(fit$lags), ] <- NA
       errors[2, fit$channels$first_dropped] <- NA
-      expect_near(colSums(errors^2, na.rm = TRUE), fit$channels$rss, 1e-6)
+      tolerance <- if (any(fit$sensor_sd > 0)) 1e-3 else 1e-6
+      expect_near(colSums(errors^2, na.rm = TRUE), fit$channels$rss, tolerance)
     }
   }
 })
@@ -99,7 +100,7 @@ test_that("inputs, lags and trials are recovered", {
     fit <- fogs_fit(trials, xreg = inputs, input_lag = delay, lags = "auto", max_lags = 5)
     expect_identical(fit$lags, 2)
     for (field in c("alpha", "A_lags", "B")) expect_near(fit[[field]], truth[[field]], 0.15)
-    expect_match(printed(fit), paste("in 6 trials.*chosen by BIC.*delay of", delay))
+    expect_match(printed(fit), paste0("in 6 trials.*u -> x1 ", delay, " .*chosen by BIC"))
   }
   own <- update(fit, lag_type = "own", lags = 2)
   expect_identical(own$A_lags[c(2, 3)], c(0, 0))

@@ -12,7 +12,7 @@ test_that("a fit prints on one screen, with what was chosen", {
     "0.99.*share one value.*means"
   )
   expect_match(
-    printed(two_channels(B = 1:2)), "x2 0.700 1 0.1 -0.2 Inputs: 1, acting after a delay of 1 row"
+    printed(two_channels(B = 1:2)), "x2 0.700 1 0.1 -0.2 delays B steady gain u1 -> x1 1 1 "
   )
 })
 

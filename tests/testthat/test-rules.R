@@ -92,7 +92,7 @@ test_that("without shrinkage, the effective parameters are the coefficients and 
   x <- simulated(300, coupled_model(3))
   for (type in c("all", "own")) {
     for (shrink in c(0, Inf)) {
-      fit <- fogs_fit(x, lags = 3, lag_type = type, shrink = shrink, xreg = rnorm(300))
+      fit <- one_pass(x, lags = 3, lag_type = type, shrink = shrink, xreg = rnorm(300))
       count <- core_coefficient_count(fit$cache$moments, 3, shrink == 0)
       expect_identical(colSums(free_coefficients(fit)) + 1, rep(count, 3))
       with(fit$channels, expect_equal(parameters, count + 1 + start_up + first_dropped))

@@ -30,7 +30,10 @@ calls <- list(
   gl_coef = list(alpha = 0.4, lag.max = 5), gl_diff = list(x = x, alpha = 0.4, threads = 1),
   folti = unclass(two_channels(cor = diag(2), A_lags = diag(2), B = 1:2))[model_fields],
   folti_random = list(n = 2, orders = c(0.1, 0.5), eigenvalues = c(-0.5, 0), stable = TRUE),
-  folti_simulate = list(model = model, steps = 5, x0 = 0, innov = NULL, burn_in = 0, xreg = NULL),
+  folti_simulate = list(
+    model = model, steps = 5, x0 = 0, innov = NULL, burn_in = 0, xreg = NULL, noise = TRUE,
+    controller = NULL
+  ),
   simulate = list(fit, nsim = 1, seed = 1, steps = 3, xreg = NULL),
   folti_impulse = list(model = model, horizon = 3),
   fogs_fit = c(list(x = x, xreg = NULL, time = NULL, step = NULL), settings),
@@ -66,6 +69,9 @@ calls <- list(
   folti_gramian = list(model = model, steps = 3),
   folti_bounds = list(model = model, steps = 9, delta = 0.1, k = 2, range = c(0.1, 0.9), grid = 5),
   folti_sample_size = list(model = model, precision = 0.1, level = 0.9),
+  fogs_validate = list(fit = model, newdata = x, newxreg = NULL, rows = 5:9),
+  folti_bode = list(model = two_by_two(), frequency = 0.1, level = 0.9, draws = 2),
+  folti_lqr = list(model = two_by_two(), Q = 1, R = 1, target = 0, horizon = 50, tolerance = 1e-3),
   folti_state_space = list(model = model, horizon = 9, tolerance = 1e-3),
   read_edf = list(path = example_edf, channels = 1, gaps = "error", from = 1, to = 2),
   read_edf_events = list(path = example_edf), read_edf_channels = list(path = example_edf)

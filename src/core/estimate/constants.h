@@ -209,6 +209,36 @@ constexpr double kScaleDeviance = 3;
 constexpr double kMostSegmentGaps = 0.5;
 constexpr double kFlawedSegments = 0.1;
 
+// Plants.
+//
+// The likelihood in time fits each channel on all rows about a hundred times. It serves up to this
+// many channels and rows, and this share of missing values, through which its gain is held.
+constexpr Index kMostPlantChannels = 8;
+constexpr double kMostPlantRows = 50000;
+constexpr double kMostPlantGaps = 0.25;
+// Noise below this share of the values is rounding.
+constexpr double kNoiselessPlant = 1e-7;
+// Its searches start from these orders, and from the whole ones. It chooses up to two AR and two MA
+// terms, since more would take the place of the plant's own lags.
+constexpr std::array<double, 3> kPlantOrders = {0.4, 0.85, 1.45};
+constexpr Index kMostPlantArma = 2;
+// An order is whole unless the likelihood ratio rejects that at 5%. A slight fraction hardly
+// changes the fit, but can change the steady gain wholly. The level that the memory starts from is
+// the first value by the same test.
+constexpr double kFractionCharge = 3.84;
+// A profile is followed until its deviance passes this, a p-value of 1e-14.
+constexpr double kFarDeviance = 60;
+// Delays are tried up to 60 rows, a tenth of a trial, and 240 columns for all inputs, whose cost
+// grows with their square. An input has a run of up to 12 of them.
+constexpr Index kMostDelay = 60;
+constexpr Index kRowsPerDelay = 10;
+constexpr Index kMostDelayedInputs = 240;
+constexpr Index kMostInputLags = 12;
+// With this charge, an input without any effect leaves the delay of 1 in about 2% of fits.
+constexpr double kDelayCharge = 4;
+// The lags of the regressions that tell a controller from a direct effect. A PID law has 2.
+constexpr Index kFeedbackLags = 6;
+
 // Spikes.
 //
 // A spike must stand this many deviations from what its neighbours imply, which chance reaches once

@@ -10,6 +10,7 @@
 #include "estimate/correlation.h"
 #include "estimate/fit.h"
 #include "estimate/levels_fit.h"
+#include "estimate/plant.h"
 #include "estimate/screen.h"
 #include "estimate/short_record.h"
 #include "likelihood/autoregression.h"
@@ -133,6 +134,9 @@ class Refiner {
   bool iterate_filter();
   Matrix finish(Model& model);
   void conclude();
+  bool run_plant(Wanted wanted);
+  void keep(Refined refined);
+  void keep(Evidence evidence);
   void report_levels();
   void report(bool sound, Wanted wanted);
   Matrix offsets() const;
@@ -493,13 +497,63 @@ void Refiner::conclude() {
     if (learner_->search(i) == nullptr)
       system.covariance.row(i) *= 0, system.covariance.col(i) *= 0;
   }
-  model = model.in_units(units_.cwiseInverse(), input_units_.cwiseInverse());
-  system.covariance.array() *= (units_ * units_.transpose()).array();
-  refined.error_variance.array() *= units_.array().square();
   refined.error_correlation = correlation;
+  keep(std::move(refined));
+}
+
+// From the units of the copy to the user's.
+void Refiner::keep(Refined refined) {
+  Model& model = refined.system.model;
+  model = model.in_units(units_.cwiseInverse(), input_units_.cwiseInverse());
+  refined.system.covariance.array() *= (units_ * units_.transpose()).array();
+  refined.error_variance.array() *= units_.array().square();
   result_.refined = std::move(refined);
   result_.first.probability = prior.probability;
   result_.first.shrink = prior.shrink;
+}
+
+// False if the data is no plant, or the search fails.
+bool Refiner::run_plant(Wanted wanted) {
+  const Estimate& first = result_.first;
+  if (!is_plant(settings_, record_) || first.offsets.size() > 0 || first.sigma.minCoeff() == 0 ||
+      first.dependence.shrinkage.size() > 0) {
+    return false;
+  }
+  // Without noise the one-pass fit is exact.
+  for (Index i = 0; i < record_.channels(); ++i) {
+    if (or_zero(record_.centred_channel(i)).cwiseAbs().maxCoeff() * kNoiselessPlant > 1)
+      return true;
+  }
+  Settings settings = settings_;
+  settings.design = first.design();
+  settings.design.lags = first.model.lags();
+  const auto fit = [&] { return fit_plant(record_, settings, result_.first.shrink, workers_); };
+  std::unique_ptr<Plant> plant = fit();
+  if (plant->failed()) return false;
+  // What looks like a spike in a channel by itself may be its answer to an input.
+  Record alone = record_;
+  const Matrix errors = plant->errors();
+  Vector variances;
+  correlation_of(errors, Vector::Ones(errors.rows()), variances);
+  for (const auto [row, channel] : screen(alone, *settings_.refining, workers_).spikes) {
+    if (!(std::abs(errors(row, channel)) > kSpikeDeviations * std::sqrt(variances[channel])))
+      continue;
+    screening_.spikes.push_back({row, channel});
+    record_.values(row, channel) = kMissing;
+  }
+  if (screening_.changed_data()) {
+    refit_first();
+    plant = fit();
+  }
+  report_levels();
+  result_.failed = plant->failed();
+  if (result_.failed) return true;
+  keep(plant->solve());
+  // The plant has none of the one-pass fit's terms for the start.
+  result_.first.shift.setZero();
+  result_.first.first_error.setZero();
+  if (wanted > Wanted::kEstimate) keep(plant->evidence());
+  return true;
 }
 
 void Refiner::report_levels() {
@@ -522,6 +576,7 @@ void Refiner::report_levels() {
 }
 
 void Refiner::run(Wanted wanted) {
+  if (run_plant(wanted)) return;
   screening_ = screen(record_, *settings_.refining, workers_);
   // In a band that was found, the one-pass fit gives no more than the shrinkage.
   const bool filtered_out =
@@ -600,7 +655,10 @@ void Refiner::report(bool sound, Wanted wanted) {
   const bool joint = result_.refined && (coefficients || result_.refined->joint);
   Evidence evidence = learner_->evidence(joint);
   if (!coefficients) evidence.estimates.resize(0, 0);
-  // From the units of the copy to the user's.
+  keep(std::move(evidence));
+}
+
+void Refiner::keep(Evidence evidence) {
   const Index size = evidence.estimates.rows();
   for (Index i = 0; i < evidence.estimates.cols(); ++i) {
     Vector scales(size);

@@ -7,6 +7,8 @@
 //    again, until the model returns to itself.
 // 4. A short record with a season or a trend gets a model of its own (short_record.h). Intervals
 //    and tests rest on the general model, which has no prior on the order.
+//
+// A few channels with inputs are fitted in time instead (plant.h).
 #pragma once
 
 #include <optional>

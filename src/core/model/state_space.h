@@ -43,6 +43,7 @@ struct StateSpace {
   SparseMatrix transition;   // F
   Vector loading;            // each state's element of H, in its own channel's column
 
+  StateSpace() = default;
   // With `own_mean`, each channel gets a last state that stays constant.
   StateSpace(const Model& model, double horizon, double tolerance, bool own_mean = false);
 

@@ -1,0 +1,40 @@
+#' Fits with inputs
+#'
+#' With `xreg`, [fogs_fit()] identifies a plant: it chooses each input's delays, the lags and the
+#' noise terms together, by BIC. `vignette("plants")` goes from a record to a regulator.
+#'
+#' @section What is chosen:
+#' * **Delays.** Each input gets a run of up to 12 delays between 0 and 60 rows, and at most a tenth
+#'   of a trial. All channels share them. Any other than the one delay of 1 pays for the search, so
+#'   an input without any effect seldom leaves that. Give `input_lag` for anything else.
+#' * **Lags**, up to 8 or `max_lags`, unless you give `lags` or `input_lag`.
+#' * **Feedback.** A controller that reacts within a row looks like a direct effect of its input. So
+#'   a delay of 0 is not tried if the input is better described as a short function of the channels
+#'   than they are of it, or if their present takes over what their past says of it.
+#'   A loop in which the input is wholly a function of the channels does not
+#'   identify the plant: vary the set point, or add a test signal.
+#' * **Whole orders.** An order is exactly 0, 1 or 2 unless the likelihood ratio rejects that at 5%.
+#'   A slight fraction hardly changes the fit, but can change the steady gain wholly. [confint()]
+#'   still gives the order's set; the other intervals take a whole order as known. An order is
+#'   negative only if `range` or `alpha` demands it.
+#' * **Noise.** Sensor noise, and up to two AR and two MA terms.
+#'
+#' Intervals and tests take the chosen delays, lags and noise terms as given. An order's profile is
+#' followed up to a deviance of 60, and drawn flat from there.
+#'
+#' @section The estimator:
+#' The likelihood is that of the Kalman filter's errors in time, since a few steps of an input can
+#' carry all the information. Each channel is fitted by itself, with the filtered values of the
+#' others as further inputs. The model's `mean` is the level that the memory starts from, which is
+#' the first row unless the data rejects that. Inputs before the first row are taken to be as in it
+#' if they hold still there, and otherwise at their mean: see `input_start`.
+#'
+#' @section Limits:
+#' Lags and delays are chosen for up to 8 channels, on the 10,000 rows where the inputs vary most.
+#' Wider data, streams and windows get a delay of 1. The spectral likelihood of [fogs_fit()] takes
+#' over above 8 channels, 50,000 rows or a quarter of missing values, for trials with their own
+#' offsets, and with `trend`, `season`, `band`, `forget` or `commensurate`.
+#'
+#' @name fogs_plants
+#' @seealso [fogs_validate()], [folti_bode()], [folti_lqr()]
+NULL

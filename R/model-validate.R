@@ -1,0 +1,152 @@
+#' Validate a model by a free run
+#'
+#' Runs the model on the inputs alone, without noise and without a look at the data after its first
+#' rows. One-step predictions make any model of a slow plant look perfect; a free run does not.
+#'
+#' The run is given as many rows as the model has lags or delay, plus one. It takes what came before
+#' from the model's `mean` and `input_start`. If `newdata` starts elsewhere than the fit's data, and
+#' those rows say so, it takes the plant to have rested at its first row instead. So to judge a fit
+#' on the later part of a record, it is best to give the whole record, and name the later `rows`.
+#' Missing inputs are filled by lines.
+#'
+#' @param fit A fit, or a model if there is `newdata`.
+#' @inheritParams fitted.folti
+#' @param rows Numeric vector, the rows of each trial that count in the result's `fit`, or `NULL`
+#'   for all.
+#' @param x A result of `fogs_validate()`.
+#' @param channels Character or numeric vector, or `NULL` for the first few.
+#' @param ... Not used.
+#' @return A list of class `fogs_validation`. `simulated` is the run, in the class and shape of the
+#'   data. `fit` has each channel's `100 * (1 - norm(y - simulated) / norm(y - mean(y)))`: 100 is
+#'   perfect, and 0 is no better than a constant. `last` is the last trial, for `plot()`.
+#' @seealso [fogs_plants]
+#' @examples
+#' set.seed(1)
+#' u <- rep(rnorm(15), each = 20)
+#' y <- folti_simulate(folti(0.7, -0.2, sigma = 0.1, B = 1, input_lag = 3), xreg = u)
+#' fit <- fogs_fit(y[1:200], xreg = u[1:200])
+#' check <- fogs_validate(fit, y, u, rows = 201:300)
+#' check
+#' plot(check)
+#' @export
+fogs_validate <- function(fit, newdata = NULL, newxreg = NULL, rows = NULL) {
+  model <- as_predictor(check_object(fit, "fit"))
+  data <- model_data(model, newdata, newxreg)
+  runs <- lapply(seq_along(data$data), free_run, model = model, data = data)
+  scored <- lapply(data$data, function(series) {
+    places <- series$frame$rows %||% seq_len(nrow(series$values))
+    if (!is.null(rows)) rows <- check_numbers(rows, "rows", 1, length(places), NULL, whole = TRUE)
+    places[rows %||% TRUE]
+  })
+  pooled <- function(parts) {
+    do.call(rbind, Map(function(values, at) unclass(values)[at, , drop = FALSE], parts, scored))
+  }
+  observed <- pooled(lapply(data$data, `[[`, "values"))
+  squares <- function(values) colSums(values^2, na.rm = TRUE)
+  share <- squares(observed - pooled(runs)) / squares(scale(observed, scale = FALSE))
+  share[!is.finite(share)] <- NA
+  last <- length(runs)
+  structure(list(
+    simulated = restore_trials(runs, data$data),
+    fit = stats::setNames(100 * (1 - sqrt(share)), names(model$alpha)),
+    last = run_to_draw(model, data, runs[[last]], if (!is.null(rows)) scored[[last]])
+  ), class = "fogs_validation")
+}
+
+#' The free run of one trial
+#'
+#' @param trial Whole number.
+#' @param model A checked model or fit.
+#' @param data A result of `model_data()`.
+#' @return A matrix like the trial's values, whose first rows are the data's.
+#' @noRd
+free_run <- function(trial, model, data) {
+  own <- trial_system(model, data, trial)
+  values <- unname(unclass(own$values))
+  inputs <- if (!is.null(model$B)) bridged(data$inputs[[trial]])
+  skipped <- match(TRUE, rowSums(!is.na(values)) > 0, nrow(values)) - 1
+  given <- seq_len(skipped + 1 + max(lag_count(model), model_terms(model)$delay))
+  if (nrow(values) <= length(given)) {
+    abort(
+      "rows", "A free run of this model starts from ", counted(length(given), "row"), " of data, ",
+      "and there are no more. Give a longer `newdata`."
+    )
+  }
+  first <- values[given, , drop = FALSE]
+  past <- inputs[given, , drop = FALSE]
+  future <- inputs[-given, , drop = FALSE] %||% matrix(0, nrow(values) - length(given), 0)
+  system <- bare_model(own$model)
+  system[c("ar", "ma")] <- list(NULL)
+  starts_as_fitted <- function(series) {
+    identical(.subset(series$values, 1, TRUE), .subset(data$data[[trial]]$values, 1, TRUE))
+  }
+  if (!any(vapply(fit_data(model), starts_as_fitted, NA))) {
+    system <- likelier_start(system, first, past)
+  }
+  driven <- forecast_inputs(system, past, future)
+  run <- core_forecast(
+    system, noise_covariance(system), first, driven$past, driven$future, FALSE, check_threads()
+  )
+  rbind(first, unless_forecast_failed(run, data$data[[trial]])$mean) + own$levels
+}
+
+#' A model as it is, or at rest before the first row, whichever predicts the first rows better
+#'
+#' @param model A checked model.
+#' @param values Double matrix of those rows.
+#' @param inputs Double matrix of their inputs, or `NULL`.
+#' @return A model with the same steady states.
+#' @noRd
+likelier_start <- function(model, values, inputs) {
+  rested <- model
+  rise <- replace(values[1, ] - model$mean, is.na(values[1, ]), 0)
+  rested$mean <- model$mean + rise
+  rested$drift <- model$drift - drop(steady_matrix(model) %*% rise)
+  if (!is.null(inputs)) rested$input_start <- unname(inputs[1, ])
+  units <- sqrt(model$sigma^2 + model$sensor_sd^2)
+  loss <- function(system) {
+    errors <- unless_failed(core_one_step(
+      system, noise_covariance(system), values, core_inputs(system, inputs), FALSE, FALSE, 1
+    ))
+    sum((t(errors) / replace(units, units == 0, 1))^2, na.rm = TRUE)
+  }
+  if (loss(rested) < loss(model)) rested else model
+}
+
+#' What a plot shows of the last trial's free run
+#'
+#' @param model,data As in `free_run()`.
+#' @param run Its result, or `NULL`.
+#' @param scored Numeric vector of the rows that count, or `NULL` for all.
+#' @return A list of `time`, `scored`, and the matrices `observed`, `run` and `inputs`.
+#' @noRd
+run_to_draw <- function(model, data, run, scored = NULL) {
+  series <- data$data[[length(data$data)]]
+  observed <- matrix(series$values, ncol = length(model$alpha))
+  colnames(observed) <- channel_labels(model)
+  inputs <- data$inputs[[length(data$data)]]
+  if (!is.null(inputs)) colnames(inputs) <- input_labels(model)
+  list(
+    time = series_time(series, seq_len(nrow(observed))), observed = observed, run = run,
+    inputs = inputs, scored = scored
+  )
+}
+
+#' @rdname fogs_validate
+#' @export
+print.fogs_validation <- function(x, ...) {
+  say("Fit of a free run, in percent")
+  print_rows(cbind(fit = sprintf("%.1f", x$fit)), colnames(x$last$observed), 16)
+  invisible(x)
+}
+
+#' @rdname fogs_validate
+#' @export
+plot.fogs_validation <- function(x, channels = NULL, ...) {
+  shown <- shown_channels(channels, colnames(x$last$observed), 3)
+  with_panels(length(shown) + !is.null(x$last$inputs), columns = 1, {
+    draw_run(x$last, shown, sprintf(": %.1f%%", x$fit))
+    if (!is.null(x$last$inputs)) draw_inputs(x$last)
+  })
+  invisible(x)
+}
