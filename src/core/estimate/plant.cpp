@@ -280,6 +280,7 @@ Evidence Plant::evidence() {
 
     // Each parameter's place among the order and coefficients, or -1; and the errors' slope in it.
     std::vector<Index> places;
+    places.reserve(free.size() + fit.coefficients.size());
     for (const Index p : free) places.push_back(p == 0 ? 0 : p <= lags ? 1 + (p - 1) * n + i : -1);
     for (Index k = 0; k < m; ++k) places.push_back(1 + n * lags + k);
     for (const Index col : couplings(i, shrink)) places.push_back(1 + col);
