@@ -25,9 +25,10 @@
 #' @section The estimator:
 #' The likelihood is that of the Kalman filter's errors in time, since a few steps of an input can
 #' carry all the information. Each channel is fitted by itself, with the filtered values of the
-#' others as further inputs. The model's `mean` is the level that the memory starts from, which is
-#' the first row unless the data rejects that. Inputs before the first row are taken to be as in it
-#' if they hold still there, and otherwise at their mean: see `input_start`.
+#' others as further inputs, and a single ridge on those. The model's `mean` is the level that the
+#' memory starts from, which is the first row unless the data rejects that. Inputs before the first
+#' row are taken to be as in it if they hold still there, and otherwise at their mean: see
+#' `input_start`.
 #'
 #' @section Limits:
 #' Lags and delays are chosen for up to 8 channels, on the 10,000 rows where the inputs vary most.

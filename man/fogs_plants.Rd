@@ -34,9 +34,10 @@ followed up to a deviance of 60, and drawn flat from there.
 
 The likelihood is that of the Kalman filter's errors in time, since a few steps of an input can
 carry all the information. Each channel is fitted by itself, with the filtered values of the
-others as further inputs. The model's \code{mean} is the level that the memory starts from, which is
-the first row unless the data rejects that. Inputs before the first row are taken to be as in it
-if they hold still there, and otherwise at their mean: see \code{input_start}.
+others as further inputs, and a single ridge on those. The model's \code{mean} is the level that the
+memory starts from, which is the first row unless the data rejects that. Inputs before the first
+row are taken to be as in it if they hold still there, and otherwise at their mean: see
+\code{input_start}.
 }
 
 \section{Limits}{

@@ -498,6 +498,8 @@ void Refiner::conclude() {
       system.covariance.row(i) *= 0, system.covariance.col(i) *= 0;
   }
   refined.error_correlation = correlation;
+  result_.first.probability = prior.probability;
+  result_.first.shrink = prior.shrink;
   keep(std::move(refined));
 }
 
@@ -508,8 +510,6 @@ void Refiner::keep(Refined refined) {
   refined.system.covariance.array() *= (units_ * units_.transpose()).array();
   refined.error_variance.array() *= units_.array().square();
   result_.refined = std::move(refined);
-  result_.first.probability = prior.probability;
-  result_.first.shrink = prior.shrink;
 }
 
 // False if the data is no plant, or the search fails.
@@ -549,7 +549,8 @@ bool Refiner::run_plant(Wanted wanted) {
   result_.failed = plant->failed();
   if (result_.failed) return true;
   keep(plant->solve());
-  // The plant has none of the one-pass fit's terms for the start.
+  // The plant has neither the one-pass fit's terms for the start, nor its sparse prior.
+  result_.first.probability.resize(0, 0);
   result_.first.shift.setZero();
   result_.first.first_error.setZero();
   if (wanted > Wanted::kEstimate) keep(plant->evidence());
