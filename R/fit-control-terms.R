@@ -96,8 +96,9 @@ full_mask <- function(mask, n, names) {
 #' @return A list of the `rate`, the `unit` as a string, and the `periods` of the calendar, in rows.
 #' @noRd
 frequency_scale <- function(series) {
-  sampling <- series_sampling(series) %||% list(rate = 1, unit = "row")
+  sampling <- value_or_null(series_sampling(series) %||% list(rate = 1, unit = "row"))
   rate <- sampling$rate
+  check_intact("object", c(frame = length(rate) == 1 && isTRUE(rate > 0 && rate < Inf)))
   # A `ts` does not say what its unit is. Recorders count seconds, and start at 0 or 1.
   calendar <- rate < 20 || rate %in% c(24, 48, 52, 168, 336, 365) || rate %% 1 != 0 ||
     abs(series$frame$attributes$tsp[1] %||% 0) > 1000

@@ -58,7 +58,20 @@ test_that("the paper's EEG figures reproduce, and the default predicts far bette
   expect_near(unlist(paper$nmse[1, c("train", "test")]), c(0.003169324936, 0.442221993348), 1e-9)
 
   minute <- lapply(whole, function(x) x[1:30000, ])
-  expect_lt(mean(fogs_windows(minute, 150, train = 0.7)$nmse$test), 0.0025)
-  own <- fogs_windows(minute, 150, train = 0.7, lags = 8, lag_type = "own")
+  expect_lt(mean(fogs_windows(minute[1:4], 150, 600, train = 0.7)$nmse$test), 0.0005)
+  expect_lt(mean(fogs_windows(minute, 150, train = 0.7, refine = FALSE)$nmse$test), 0.0025)
+  own <- fogs_windows(minute, 150, train = 0.7, lags = 8, lag_type = "own", refine = FALSE)
   expect_lt(mean(own$nmse$test), 0.0003)
+})
+
+test_that("the orders of whole EEG recordings are neither the amplifier's nor chance", {
+  halves <- lapply(c(3, 9, 11), function(subject) {
+    x <- eeg_task(subject)
+    fit <- fogs_fit(x)
+    expect_false(any(is_on_bound(fit)))
+    expect_true(fit$band[2] > 20 && fit$band[2] < 45)
+    expect_lt(abs(median(fogs_fit(x[c(TRUE, FALSE), ])$alpha) - median(fit$alpha)), 0.05)
+    cbind(fogs_fit(x[1:15000, ])$alpha, fogs_fit(x[15001:30000, ])$alpha)
+  })
+  expect_gt(cor(do.call(rbind, halves))[1, 2], 0.75)
 })

@@ -179,3 +179,10 @@ test_that("the settings of the refinement are checked", {
   expect_refused(fogs_fit(clean[1:10], sensor_noise = TRUE), "too few rows.*terms that you asked")
   expect_refused(fobs_fit(clean, refine = TRUE), "no setting \"refine\"")
 })
+
+test_that("sensor noise is found in coupled channels that share their noise", {
+  coupling <- rbind(c(-0.05, 0, 0), c(0.05, -0.05, 0), c(0, 0.03, -0.02))
+  model <- folti(c(0.7, 0.8, 1.3), coupling, cor = 0.8 + diag(0.2, 3), sensor_sd = 0.8)
+  fit <- fogs_fit(simulated(20000, model))
+  expect_lt(max(abs(c(fit$alpha - model$alpha, fit$sensor_sd - 0.8))), 0.1)
+})

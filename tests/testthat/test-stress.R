@@ -35,6 +35,7 @@ calls <- list(
     controller = NULL
   ),
   simulate = list(fit, nsim = 1, seed = 1, steps = 3, xreg = NULL),
+  folti_smooth = list(model = fit, newdata = x, newxreg = NULL),
   folti_impulse = list(model = model, horizon = 3),
   fogs_fit = c(list(x = x, xreg = NULL, time = NULL, step = NULL), settings),
   fobs_fit = list(x = x, range = c(0, 1), memory = 4, tol = 0.1, lifted = "free"),
@@ -102,14 +103,20 @@ test_that("every argument survives hostile values", {
 test_that("objects with a field edited or lost give a result or a clear error", {
   withr::local_pdf(NULL)
   table <- data.frame(date = as.Date("2020-01-01") + 0:39, x)[-9, ]
-  dated <- fogs_fit(list(table, replace(table, "a", table$a + 9)), xreg = sin(1:39), offsets = TRUE)
-  stream_fit <- fogs_fit(update(fogs_stream(), table))
+  dated <- one_pass(list(table, replace(table, "a", table$a + 9)), xreg = sin(1:39), offsets = TRUE)
+  flawed <- fogs_fit(
+    replace(simulated(300, folti(0.8, -0.1)) + sin(1:300) * 3 + 9 * (1:300 > 150), 70, 40),
+    arma = c(1, 1), band = c(0, 0.4)
+  )
+  flawed$cache <- flawed$control <- NULL
+  stream_fit <- one_pass(update(fogs_stream(), table))
   uses <- list(
     list(model, list(print, folti_stability, function(m) predict(m, 2, x))),
-    list(fit, list(print, summary, predict, fitted, vcov, update, plot)),
+    list(one_pass(x), list(print, summary, predict, fitted, vcov, update, plot)),
+    list(flawed, list(print, predict)),
     list(dated, list(print, residuals, simulate, function(f) predict(f, newxreg = 1), logLik)),
     list(stream_fit, list(print, predict, confint)),
-    list(stream, list(print, function(s) predict(fogs_fit(update(s, x))))),
+    list(stream, list(print, function(s) predict(one_pass(update(s, x))))),
     list(windows, list(print, as.data.frame, plot))
   )
   paths <- function(object) {

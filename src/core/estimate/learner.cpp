@@ -373,7 +373,18 @@ bool Learner::may_hide_sensor_noise(const Model& model) const {
          model.sensor_sd.minCoeff() == 0;
 }
 
-bool Learner::complete() {
+double Learner::score() const {
+  double sum = deviance_;
+  for (const auto& search : searches_) {
+    if (!search) continue;
+    const auto& [terms, optimum] = search->best();
+    sum +=
+        search->score(terms, optimum, kChoiceCharges) - optimum.at.deviance / search->dispersion();
+  }
+  return sum;
+}
+
+bool Learner::complete(bool alone) {
   const Index n = system_.model.channels();
   if (n == 1 || !can_join()) return true;
   for (const bool last : {false, true}) {
@@ -439,12 +450,13 @@ bool Learner::complete() {
     const std::vector<Terms> before = terms();
     const bool plain =
         std::all_of(before.begin(), before.end(), [](const Terms& t) { return t == Terms{}; });
-    const bool again =
-        sensors_found || (!last && !plain && band_.is_whole() && system.model.is_coupled());
+    const bool again = !alone && sensors_found ||
+                       (!last && !plain && band_.is_whole() && system.model.is_coupled());
     if (again) choose_again(system.model);
     if (failed()) return false;
     if (again && terms() != before) continue;
     system_ = system;
+    deviance_ = least + 4 * spectrum.count.sum() * units.head(n).array().log().sum();
     break;
   }
   joint_ = true;

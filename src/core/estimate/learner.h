@@ -46,7 +46,11 @@ class Learner {
   bool finds_more() const;
 
   // Ties a common order, and fits jointly where that is possible. False if a search failed.
-  bool complete();
+  // With `alone`, the terms are not chosen again at the joint couplings.
+  bool complete(bool alone = false);
+
+  // The joint deviance plus the charges; infinite without a joint fit.
+  double score() const;
 
   Evidence evidence(bool coefficients) const;
 
@@ -81,6 +85,7 @@ class Learner {
   const Settings& settings_;
   const Refining& wanted_;
   std::vector<bool> constant_;
+  double deviance_ = kInfinity;
   bool dependent_;  // is any channel a combination of others?
   double shrink_;
   CouplingPrior prior_;

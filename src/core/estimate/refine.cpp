@@ -24,6 +24,8 @@ constexpr int kMostLevelRounds = 4;
 
 // Below this inflation of the variances, the couplings are not selected again.
 constexpr double kNotedInflation = 1.15;
+// Noise is strongly correlated if a channel's squared correlations with the others sum to this.
+constexpr double kSharedNoise = 0.5;
 
 // The correlation of a one-pass fit's errors.
 Matrix correlation_in(const Estimate& fit, const std::vector<Recording>& trials, Workers& workers) {
@@ -131,6 +133,7 @@ class Refiner {
   Record in_own_units() const;
   bool take_out_levels();
   void take_out(const Levels& change);
+  bool complete();
   bool iterate_filter();
   Matrix finish(Model& model);
   void conclude();
@@ -160,6 +163,7 @@ class Refiner {
   Worth worth_;
   std::vector<LevelSignals> signals_;
   Matrix first_errors_;
+  std::shared_ptr<const Spectra> spectra_;
   bool first_is_best_ = false;
   bool least_squares_ = false;  // are all coefficients those of least squares at the orders?
   std::unique_ptr<Learner> learner_;
@@ -222,12 +226,38 @@ void Refiner::learn(Whitened whitened, const Model& start) {
     const double deviation = or_zero(whitened.series.col(i)).norm() / std::sqrt(record_.rows());
     signals_[i] = {true, row - skipped, shock > (kSpikeDeviations - 2) * deviation};
   }
-  if (record_.trials.size() == 1 || record_.channels() == 1 || input_units_.size() > 0 ||
-      !screening_.band.is_whole())
+  const Matrix& correlation = result_.first_correlation;
+  const auto n = static_cast<double>(record_.channels());
+  const bool shared = correlation.squaredNorm() - n > n * (kSharedNoise + n / record_.rows());
+  if ((record_.trials.size() == 1 && !shared) || n == 1 || input_units_.size() > 0 ||
+      !screening_.band.is_whole()) {
     whitened.own = {};
-  learner_->choose(std::make_shared<const Spectra>(std::move(transform), whitened.response,
-                                                   whitened.own, screening_.band, workers_),
-                   worth_, start, signals_, levels_.shift);
+  }
+  spectra_ = std::make_shared<const Spectra>(std::move(transform), whitened.response, whitened.own,
+                                             screening_.band, workers_);
+  learner_->choose(spectra_, worth_, start, signals_, levels_.shift);
+}
+
+// Where channels share their noise, each helps to see through the others' sensor noise. That passes
+// for coupling, beside which a channel chooses the wrong terms. So the terms of each channel's own
+// spectrum are tried too, and the joint likelihood decides.
+bool Refiner::complete() {
+  const std::vector<Terms> before = learner_->terms();
+  const bool completed = learner_->complete();
+  Model start = first_model();
+  const bool plain = std::all_of(before.begin(), before.end(),
+                                 [](const Terms& t) { return t.noise_terms() == 0; });
+  if ((plain && completed) || !start.is_coupled() || start.channels() > kMostRivalChannels ||
+      !screening_.band.is_whole() || spectra_->is_apart()) {
+    return completed;
+  }
+  start.coupling -= start.between_channels();
+  std::unique_ptr<Learner> other = new_learner();
+  other->choose(spectra_, worth_, start, signals_, levels_.shift);
+  if (other->failed() || !other->complete(true) || !(other->score() < learner_->score()))
+    return completed;
+  learner_ = std::move(other);
+  return true;
 }
 
 void Refiner::learn_from_first() {
@@ -605,7 +635,7 @@ void Refiner::run(Wanted wanted) {
   const bool biased = gappy || result_.first.offsets.size() > 0;
   bool sound = !learner_->failed();
   if (sound && (biased || learner_->finds_more())) {
-    sound = learner_->complete();
+    sound = complete();
     const bool filtered = gappy || record_.trials.size() > 1 || input_units_.size() > 0;
     if (sound && filtered && screening_.band.is_whole()) {
       try {

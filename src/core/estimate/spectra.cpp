@@ -48,7 +48,9 @@ Spectra::Spectra(Periodogram transform, const Response& response, const OwnRespo
     own_response_[b] = map.diagonal();
     if (!own) return;
     ComplexMatrix gains = ComplexMatrix::zero(map.rows(), map.cols());
-    gains.real.diagonal() = own(frequency_[b]);
+    const ComplexVector diagonal = own(frequency_[b]);
+    gains.real.diagonal() = diagonal.real();
+    gains.imaginary.diagonal() = diagonal.imag();
     alone_[b] = bin_rows(transform_, bins_[b], gains);
   });
   transform_.values = {};

@@ -9,8 +9,8 @@
 
 namespace fogs {
 
-// The size of each channel's response to its own error, if there were no coupling.
-using OwnResponse = std::function<Vector(double frequency)>;
+// Each channel's response to its own error, if there were no coupling.
+using OwnResponse = std::function<ComplexVector(double frequency)>;
 
 // Signals in time that a channel's likelihood may fit beside the system. Rows count from the first
 // of the transform.
@@ -23,8 +23,9 @@ struct LevelSignals {
 class Spectra {
  public:
   // With `own`, each channel is also kept apart: as its own errors would make it, without coupling.
-  // A transform takes a short trial as a circle, in which a long filter of another channel's past
-  // reaches its present. In one channel's likelihood, over many trials, that would pass for memory.
+  // A transform takes a trial as a circle, in which a long filter of another channel's past reaches
+  // its present. With many trials or strongly correlated noise, that would pass for memory in one
+  // channel's likelihood.
   Spectra(Periodogram transform, const Response& response, const OwnResponse& own, const Band& band,
           Workers& workers);
 

@@ -58,10 +58,12 @@ Matrix transport(const Matrix& from, const Matrix& to) {
 OwnResponse own_response(const Model& model, const Vector& noise, const Vector& errors) {
   return [=](double frequency) {
     const Complex z = std::polar(1.0, -frequency);
-    const Eigen::ArrayXd power = noise.array() * noise_colour(model, z).cwiseAbs2().array() /
-                                     characteristic(model, z).diagonal().cwiseAbs2().array() +
-                                 model.sensor_sd.array().square();
-    return Vector((errors.array() > 0).select((power / errors.array()).sqrt(), 0));
+    const ComplexVector system =
+        noise_colour(model, z).cwiseQuotient(characteristic(model, z).diagonal());
+    const Eigen::ArrayXd power =
+        noise.array() + model.sensor_sd.array().square() / system.cwiseAbs2().array();
+    const Vector sizes = (errors.array() > 0).select((power / errors.array()).sqrt(), 0);
+    return ComplexVector(system.cwiseProduct(sizes));
   };
 }
 
