@@ -209,7 +209,7 @@ coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
   }
   deviance <- spectral_deviance(evidence, alpha)
   found$deviance <- matrix(deviance - rep(deviance[1, ], each = nrow(alpha)), nrow(alpha))
-  if (evidence$as_fitted && !is.null(evidence$joint)) {
+  if (evidence$as_fitted && (!is.null(evidence$joint) || !evidence$beyond_least_squares)) {
     return(found)
   }
   # A[i, i] moves with the order, and with the terms that go with that order.

@@ -376,12 +376,57 @@ bool Learner::may_hide_sensor_noise(const Model& model) const {
 double Learner::score() const {
   double sum = deviance_;
   for (const auto& search : searches_) {
-    if (!search) continue;
-    const auto& [terms, optimum] = search->best();
-    sum +=
-        search->score(terms, optimum, kChoiceCharges) - optimum.at.deviance / search->dispersion();
+    if (search) sum += search->charges(search->best());
   }
   return sum;
+}
+
+// A channel's own likelihood can take sensor noise for ARMA terms or for coupling. So each tries
+// its best model with sensor noise alone, in the joint likelihood.
+bool Learner::try_sensor_noise(const CrossSpectrum& spectrum, const Vector& units,
+                               NoisyModel& found, double& least) {
+  const Index n = found.model.channels();
+  if (n > kMostRivalChannels || !band_.is_whole() || wanted_.ar >= 0 || settings_.commensurate)
+    return false;
+  const Terms sensor_alone{true, true};
+  bool swapped = false;
+  for (Index i = 0; i < n; ++i) {
+    if (!searches_[i]) continue;
+    TermSearch& search = *searches_[i];
+    const Candidate& former = search.best();
+    const Candidate* other = search.best_with(sensor_alone);
+    const bool doubtful = former.terms.ar + former.terms.ma > 0 ||
+                          (!former.terms.sensor && found.model.has_sensor_noise());
+    if (other == nullptr || !doubtful) continue;
+    const double saved = search.charges(former) - search.charges(*other);
+    const auto adopt = [&](Model& model, double unit) {
+      model.alpha[i] = other->order();
+      model.coupling(i, i) = other->optimum.parameters[search.layout.own];
+      model.ar.row(i).setZero();
+      model.ma.row(i).setZero();
+      model.sensor_sd[i] =
+          std::sqrt(search.likelihood.adequacy(other->optimum.parameters).variance *
+                    std::expm1(other->optimum.parameters[search.layout.sensor])) /
+          unit;
+    };
+    NoisyModel start = found;
+    adopt(start.model, units[i]);
+    search.prefer(*other);
+    std::vector<Parameter> parameters = joint_parameters(start.model, kMissing);
+    JointLikelihood joint(spectrum, std::move(start), std::move(parameters), workers_);
+    const double deviance = joint.minimise(joint_effort(n, 2 * kRivalSteps));
+    if (!(deviance < least + saved)) {
+      search.prefer(former);
+      continue;
+    }
+    adopt(alone_.model, 1);
+    least = deviance;
+    found = joint.estimate();
+    swapped = true;
+  }
+  trim(found.model.ar);
+  trim(found.model.ma);
+  return swapped;
 }
 
 bool Learner::complete(bool alone) {
@@ -422,6 +467,7 @@ bool Learner::complete(bool alone) {
       start.model.coupling(i, i) = rival->optimum.parameters[searches_[i]->layout.own];
       descend(start, kRivalSteps);
     }
+    const bool swapped = try_sensor_noise(spectrum, units, found, least);
     const auto select = [&] {
       const double marginal = select_couplings(spectrum, found);
       least = kInfinity;
@@ -450,8 +496,8 @@ bool Learner::complete(bool alone) {
     const std::vector<Terms> before = terms();
     const bool plain =
         std::all_of(before.begin(), before.end(), [](const Terms& t) { return t == Terms{}; });
-    const bool again = !alone && sensors_found ||
-                       (!last && !plain && band_.is_whole() && system.model.is_coupled());
+    const bool again = sensors_found || (!last && !alone && !swapped && !plain &&
+                                         band_.is_whole() && system.model.is_coupled());
     if (again) choose_again(system.model);
     if (failed()) return false;
     if (again && terms() != before) continue;

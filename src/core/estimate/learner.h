@@ -67,6 +67,8 @@ class Learner {
   void take_channel(Index channel, const Matrix& between);
   void tie_orders();
   bool is_correlated() const;
+  bool try_sensor_noise(const CrossSpectrum& spectrum, const Vector& units, NoisyModel& found,
+                        double& least);
   double mean_dispersion() const;
   bool can_join() const;
   std::vector<std::pair<Index, const Candidate*>> rivals() const;

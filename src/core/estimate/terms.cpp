@@ -108,6 +108,21 @@ double TermSearch::score(const Terms& terms, const Optimum& optimum, const Charg
          (negative ? charges.negative : 0);
 }
 
+double TermSearch::charges(const Candidate& candidate) const {
+  const auto& [terms, optimum] = candidate;
+  return score(terms, optimum, kChoiceCharges) - optimum.at.deviance / dispersion_;
+}
+
+const Candidate* TermSearch::best_with(const Terms& terms) const {
+  const Candidate* found = nullptr;
+  for (const Candidate& candidate : candidates_) {
+    if (!(candidate.terms == terms) || candidate.order() < 0) continue;
+    if (found == nullptr || candidate.optimum.at.deviance < found->optimum.at.deviance)
+      found = &candidate;
+  }
+  return found;
+}
+
 Terms TermSearch::least_terms() const {
   return {request_.own, request_.sensor == Choice::kYes, false, std::max<Index>(request_.ar, 0),
           std::max<Index>(request_.ma, 0)};

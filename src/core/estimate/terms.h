@@ -61,6 +61,11 @@ class TermSearch {
 
   // The deviance, over the dispersion, plus the charges.
   double score(const Terms& terms, const Optimum& optimum, const Charges& charges) const;
+  // The charges for choosing a candidate.
+  double charges(const Candidate& candidate) const;
+  // The candidate of least deviance with these terms, or null; and a choice made from outside.
+  const Candidate* best_with(const Terms& terms) const;
+  void prefer(const Candidate& candidate) { best_ = &candidate - candidates_.data(); }
   // How far the best score lies below that of the model that the one-pass fit has.
   double gain() const;
   // The same against the best model without a shift.
