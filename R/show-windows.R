@@ -4,7 +4,7 @@
 #' @param row.names Character vector of names for the table's rows, or `NULL`.
 #' @param optional Not used.
 #' @param features Character vector of the fields to make columns of: any of `"alpha"`, `"sigma"`,
-#'   `"diagonal"` for the diagonal of `A`, and `"A"`. The `features` of [fogs_windows()] follow them.
+#'   `"diagonal"` for the diagonal of `A`, and `"A"`. The `features` of [fogs_windows()] follow.
 #' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
 #'   recording, or by window for a single recording.
 #' @param ... Not used.

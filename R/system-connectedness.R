@@ -81,7 +81,8 @@ check_bands <- function(bands, scale) {
   }
   if (is.list(bands)) {
     bands <- lapply(bands, function(band) {
-      check_ends(check_frequencies(check_numbers(band, "bands", 0, Inf, 2), "bands", scale), "bands")
+      band <- check_numbers(band, "bands", 0, Inf, 2)
+      check_ends(check_frequencies(band, "bands", scale), "bands")
     })
   } else {
     cuts <- sort(unique(c(0, check_frequencies(bands, "bands", scale), scale$rate / 2)))

@@ -28,7 +28,7 @@
 \item{...}{Not used.}
 
 \item{features}{Character vector of the fields to make columns of: any of \code{"alpha"}, \code{"sigma"},
-\code{"diagonal"} for the diagonal of \code{A}, and \code{"A"}. The \code{features} of \code{\link[=fogs_windows]{fogs_windows()}} follow them.}
+\code{"diagonal"} for the diagonal of \code{A}, and \code{"A"}. The \code{features} of \code{\link[=fogs_windows]{fogs_windows()}} follow.}
 
 \item{which}{Character vector of panels: \code{"orders"} by channel and window, and \code{"errors"} by
 recording, or by window for a single recording.}

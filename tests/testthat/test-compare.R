@@ -25,8 +25,7 @@ test_that("epochs are cut at the same rows on every kind of time", {
 })
 
 # Models whose orders are given numbers, so that the test alone is tested.
-with_orders <- function(orders) apply(orders, 1, function(alpha) folti(alpha, diag(0, length(alpha))))
-orders_of <- function(fit) fit$alpha
+with_orders <- function(orders) apply(orders, 1, folti, diag(0, ncol(orders)))
 
 test_that("the comparison is the exact permutation test of t", {
   set.seed(1)

@@ -56,7 +56,8 @@ test_that("random walks and a burst of variance show no coupling", {
   for (generate in c(walks, burst)) {
     found <- replicate(10, {
       fit <- fogs_fit(generate())
-      c(any(between(fit$A) != 0), fogs_test_coupling(fit)$p.adjusted[1] < 0.05, anova(fit)[2, 5] < 0.05)
+      p <- c(fogs_test_coupling(fit)$p.adjusted[1], anova(fit)[2, "Pr(>Chisq)"])
+      c(any(between(fit$A) != 0), p < 0.05)
     })
     expect_lte(max(rowSums(found)), 2)
   }
@@ -86,7 +87,7 @@ test_that("channels settle which of two minima each other's orders take", {
   expect_equal(fogs_fit(simulated(2000, apart))$alpha[[12]], 0.3, tolerance = 0.3)
 })
 
-test_that("channels that were dependent before rounding are named, and their couplings stay small", {
+test_that("channels that were dependent before rounding are named, and get small couplings", {
   x <- simulated(3000, folti(c(1.2, 1.4, 1.3), diag(-0.05, 3)))
   x <- round(cbind(x, d = -rowSums(x)), 2)
   fit <- fogs_fit(x, refine = FALSE)
@@ -98,7 +99,8 @@ test_that("real EEG has no edges between people, and the same couplings in both 
   people <- sapply(0:18, function(subject) eeg_task(subject)[1:5000, subject + 1])
   expect_lte(nrow(folti_edges(fogs_fit(people))), 2)
   x <- eegmat_read(13, "rest", outside_file("eegmat"))
-  halves <- lapply(split(seq_len(nrow(x)), seq_len(nrow(x)) > nrow(x) / 2), function(rows) fogs_fit(x[rows, ]))
+  rows <- seq_len(nrow(x))
+  halves <- lapply(split(rows, rows > nrow(x) / 2), function(rows) fogs_fit(x[rows, ]))
   expect_true(all(halves[[1]]$channels$dependent))
   expect_gt(cor(between(halves[[1]]$A), between(halves[[2]]$A)), 0.6)
 })
