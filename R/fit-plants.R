@@ -11,8 +11,8 @@
 #' * **Feedback.** A controller that reacts within a row looks like a direct effect of its input. So
 #'   a delay of 0 is not tried if the input is better described as a short function of the channels
 #'   than they are of it, or if their present takes over what their past says of it.
-#'   A loop in which the input is wholly a function of the channels does not
-#'   identify the plant: vary the set point, or add a test signal.
+#'   With a test signal of a tenth of the controller's own noise, the two cannot be told apart,
+#'   and a delay of 0 is often taken. Then give `input_lag`, or use a stronger signal.
 #' * **Whole orders.** An order is exactly 0, 1 or 2 unless the likelihood ratio rejects that at 5%.
 #'   A slight fraction hardly changes the fit, but can change the steady gain wholly. [confint()]
 #'   still gives the order's set; the other intervals take a whole order as known. An order is
