@@ -1,6 +1,12 @@
-# How often the default fit's 95% intervals cover, and its 5% tests reject a true null:
+# How often the one-pass fit's 95% intervals cover, and its 5% tests reject a true null:
 #   Rscript inst/studies/calibration.R
 library(fogs)
+
+#' The fit without its refinement
+#'
+#' @param ... Passed to `fogs_fit()`.
+#' @return A fit.
+one_pass <- function(...) fogs_fit(..., refine = FALSE)
 
 #' Three channels with a mean and correlated noise, where two couplings are present
 #'
@@ -43,7 +49,7 @@ false_couplings <- function(fit, model, ...) {
 #' @return A named numeric vector.
 judge_fit <- function(model, steps) {
   x <- folti_simulate(model, steps + 10, burn_in = 500)
-  fit <- fogs_fit(x[seq_len(steps + 1), ])
+  fit <- one_pass(x[seq_len(steps + 1), ])
   forecast <- predict(fit, 10)
   held <- rowMeans(abs(utils::tail(x, 10) - forecast$pred) <= forecast$upper - forecast$pred)
   c(
@@ -61,16 +67,16 @@ designs <- list(
   "changing variance" = function(steps) {
     model <- chain(c(0.6, 0.85, 1.4))
     noise <- matrix(stats::rnorm(3 * steps), steps) * (1 + 2 * (seq_len(steps) %% 100 >= 50))
-    fit <- fogs_fit(folti_simulate(model, innov = noise))
+    fit <- one_pass(folti_simulate(model, innov = noise))
     c(coverage(fit, model, robust = TRUE), false_couplings(fit, model, robust = TRUE))
   },
   "VAR" = function(steps) {
-    fit <- fogs_fit(folti_simulate(chain(0, c(0.2, 0.5, 0.8)), steps, burn_in = 500))
+    fit <- one_pass(folti_simulate(chain(0, c(0.2, 0.5, 0.8)), steps, burn_in = 500))
     c("reject no memory" = fogs_test_memory(fit, 19)$p.value <= 0.05)
   },
   "order 0.6" = function(steps) {
     model <- chain(0.6)
-    fit <- fogs_fit(folti_simulate(model, steps, burn_in = 500), commensurate = TRUE)
+    fit <- one_pass(folti_simulate(model, steps, burn_in = 500), commensurate = TRUE)
     c(
       coverage(fit, model)["cover alpha"],
       "reject common order" = fogs_test_common(fit, 19)$p.value <= 0.05

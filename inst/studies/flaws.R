@@ -78,7 +78,7 @@ flaw_result <- function(number, flaw, rows, refine) {
 #' @param flaw,rows,refine As in `flaw_result()`.
 #' @return A data frame with one row.
 flaw_cell <- function(flaw, rows, refine) {
-  results <- vapply(1:100, flaw_result, numeric(4), flaw, rows, refine)
+  results <- vapply(1:60, flaw_result, numeric(4), flaw, rows, refine)
   data.frame(
     flaw, order = flaws[[flaw]][[1]], rows, refine, error = stats::median(results["error", ]),
     covered = 100 * mean(results["covered", ]), width = stats::median(results["width", ]),

@@ -73,3 +73,12 @@ test_that("the stored contest with ets is what the code gives", {
   stored <- subset(results("forecasts_seasons"), series == "UKgas")
   expect_equal(found, unlist(stored[names(found)]), tolerance = 0.01)
 })
+
+test_that("the stored study of flaws is what the code gives, and the default holds its levels", {
+  stored <- subset(results("flaws"), refine)
+  expect_gt(min(stored$covered, na.rm = TRUE), 84)
+  expect_lt(max(stored$found, na.rm = TRUE), 12)
+  found <- study("flaws")$flaw_cell("MA noise", 2000, TRUE)
+  expected <- subset(stored, flaw == "MA noise" & rows == 2000)
+  expect_equal(found, expected, tolerance = 1e-3, ignore_attr = TRUE)
+})

@@ -263,8 +263,8 @@ bool Refiner::complete() {
 void Refiner::learn_from_first() {
   learner_ = new_learner();
   Model start = first_model();
-  if (settings_.refining->band == Choice::kAuto && !screening_.band.is_whole()) {
-    // The one-pass fit describes the filter here, so the channels' autoregressions whiten better.
+  if (!screening_.band.is_whole() && input_units_.size() == 0) {
+    // The one-pass fit may describe a filter here, so the channels' autoregressions whiten better.
     Model whitening = start;
     whitening.alpha.setZero();
     whitening.coupling.setZero();
