@@ -25,7 +25,8 @@
 #'   predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes from
 #'   its channel's own spectrum, without further terms, and the couplings are fitted given those.
 #' * **Correlated noise** makes all channels inform each order, by their joint likelihood. That
-#'   serves up to 40 channels with one lag, and needs 8 rows for each regressor.
+#'   serves up to 40 channels with one lag, and needs 8 rows for each regressor. Otherwise, and
+#'   where it has no maximum, each channel keeps its own fit.
 #' * **Missing values, inputs and trials** are met by the Kalman filter, whose errors take the place
 #'   of the first stage's until the model returns to itself. Trials are weighted by their scale.
 #'

@@ -27,7 +27,7 @@ A list of class \code{folti_stability}.\tabular{ll}{
    \code{inside} \tab The number of roots inside the circle \cr
    \code{slow} \tab How many of them lie within \code{1 / slow_rows} of \code{z = 1} \cr
    \code{slow_rows} \tab 100,000 for a model; for a fit, a third of its longest trial \cr
-   \code{margin} \tab The least change in \code{A} that puts a root on the circle; negative if one is inside \cr
+   \code{margin} \tab The least change in \code{A} that puts a root on the circle; negative if \code{inside} \cr
    \code{frequency} \tab Where that root would lie, in cycles a row \cr
    \code{path} \tab A data frame of that distance and the winding, by frequency \cr
 }

@@ -106,19 +106,21 @@ test_that("a mask holds elements at zero, and without any the fit is ARFIMA", {
 
 test_that("trials may differ in scale and offset, and be short", {
   model <- two_channels(cor = matrix(c(1, 0.5, 0.5, 1), 2))
-  # The number of trials, their rows, and the spread of their log scales.
-  for (shape in list(c(25, 200, 0.5), c(200, 50, 0))) {
-    set.seed(5)
-    trials <- lapply(seq_len(shape[1]), function(k) {
-      scale <- exp(shape[3] * rnorm(1))
-      folti_simulate(model, shape[2], burn_in = 100) * scale + rnorm(1, sd = 5)
-    })
-    fit <- fogs_fit(trials)
-    ends <- confint(fit, "alpha")
-    expect_true(all(ends[, 1] < model$alpha & model$alpha < ends[, 2]))
-    expect_lt(abs(fit$alpha[2] - 0.7), 0.1)
-    expect_identical(grepl("differ in scale", printed(fit)), shape[3] > 0)
+  own_trials <- function(seed, count, steps, spread) {
+    set.seed(seed)
+    fogs_fit(lapply(seq_len(count), function(k) {
+      folti_simulate(model, steps, burn_in = 100) * exp(spread * rnorm(1)) + rnorm(1, sd = 5)
+    }))
   }
+  long <- lapply(1:5, own_trials, 25, 200, 0.5)
+  short <- lapply(1:5, own_trials, 200, 50, 0)
+  for (fits in list(long, short)) {
+    ends <- do.call(rbind, lapply(fits, confint, "alpha"))
+    expect_gte(mean(ends[, 1] < model$alpha & model$alpha < ends[, 2]), 0.8)
+    expect_lt(median(abs(sapply(fits, `[[`, "alpha") - model$alpha)), 0.06)
+  }
+  expect_match(printed(long[[1]]), "differ in scale")
+  expect_no_match(printed(short[[1]]), "differ in scale")
 })
 
 test_that("a long stream refines as the batch fit does", {
@@ -185,4 +187,11 @@ test_that("sensor noise is found in coupled channels that share their noise", {
   model <- folti(c(0.7, 0.8, 1.3), coupling, cor = 0.8 + diag(0.2, 3), sensor_sd = 0.8)
   fit <- fogs_fit(simulated(20000, model))
   expect_lt(max(abs(c(fit$alpha - model$alpha, fit$sensor_sd - 0.8))), 0.1)
+})
+
+test_that("data that grows keeps the one-pass fit", {
+  for (seed in 1:6) {
+    x <- simulated(300, folti(c(0.3, 0.4), diag(c(0.3, -0.2))), seed)
+    expect_same_fit(fogs_fit(x, sparse = FALSE), one_pass(x), 1e-12)
+  }
 })

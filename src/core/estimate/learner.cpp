@@ -458,7 +458,8 @@ bool Learner::complete(bool alone) {
       least = kInfinity;
       descend(found, kJointSteps);
     }
-    if (least == kInfinity) return false;
+    // Without a joint maximum, as beside a channel of event markers, each channel keeps its own.
+    if (least == kInfinity) return true;
     // Correlated noise can decide between two minima that a channel alone cannot.
     for (const auto& [i, rival] : rivals()) {
       if (std::abs(found.model.alpha[i] - rival->order()) < kRivalDistance) continue;
@@ -475,7 +476,7 @@ bool Learner::complete(bool alone) {
       return least < kInfinity ? marginal : kInfinity;
     };
     const double marginal = prior_.probability.size() > 0 ? select() : kMissing;
-    if (least == kInfinity) return false;
+    if (least == kInfinity) return true;
     // Sensor noise in all channels can pass for coupling, and then shows in none of them alone.
     bool sensors_found = false;
     if (!last && may_hide_sensor_noise(found.model)) {

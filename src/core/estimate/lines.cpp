@@ -19,7 +19,7 @@ Matrix by_cycles(const Periodogram& transform, const Matrix& power) {
   for (Index r = 0; r < power.rows(); ++r) {
     const double cycles =
         transform.frequency[r] * static_cast<double>(transform.length) / (2 * kPi);
-    cell[r] = std::min<Index>(static_cast<Index>(cycles + 0.5), cells - 1);
+    cell[r] = std::min<Index>(std::lround(cycles), cells - 1);
     counts[cell[r]] += 1;
   }
   for (Index i = 0; i < power.cols(); ++i) {

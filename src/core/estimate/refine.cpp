@@ -15,6 +15,7 @@
 #include "estimate/short_record.h"
 #include "likelihood/autoregression.h"
 #include "model/response.h"
+#include "model/stability.h"
 
 namespace fogs {
 namespace {
@@ -24,6 +25,8 @@ constexpr int kMostLevelRounds = 4;
 
 // Below this inflation of the variances, the couplings are not selected again.
 constexpr double kNotedInflation = 1.15;
+// Data explodes if its model grows by more than exp of this within it. A trend gives about 1.
+constexpr double kVisibleGrowth = 3;
 // Noise is strongly correlated if a channel's squared correlations with the others sum to this.
 constexpr double kSharedNoise = 0.5;
 
@@ -37,6 +40,26 @@ bool is_asked(const Refining& wanted) {
   return wanted.mask.size() > 0 || wanted.ar > 0 || wanted.ma > 0 ||
          wanted.sensor_noise == Choice::kYes || wanted.band == Choice::kYes ||
          wanted.trend == Choice::kYes || wanted.season == Choice::kYes;
+}
+
+// Does the one-pass model grow visibly within the record, which ends at its peak? Such data has no
+// spectrum. The roots of many channels are dear, and are not sought.
+bool grows(const Recording& trial, const Estimate& first, Workers& workers) {
+  const auto ends_at_peak = [&](const Column& column) {
+    return column.peak_row() > trial.rows * 9 / 10;
+  };
+  if (first.sigma.size() > kMostRivalChannels || first.sigma.minCoeff() == 0 ||
+      std::none_of(trial.channels.begin(), trial.channels.end(), ends_at_peak)) {
+    return false;
+  }
+  try {
+    const Model model = first.model.in_units(first.sigma, Vector::Ones(first.model.gain.cols()));
+    const double near = std::min(kVisibleGrowth / static_cast<double>(trial.rows), 0.1);
+    const Stability roots = find_stability(model, near, workers);
+    return roots.inside > roots.slow;
+  } catch (const Failure&) {
+    return false;
+  }
 }
 
 // Short data cannot tell the terms apart. Noise below kFineNoise of the values means data that
@@ -717,7 +740,8 @@ Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wa
   }
   Refinement result(fit_trials(recordings, settings, workers), trials.size());
   const bool refining =
-      settings.refining && can_refine(recordings, result.first, *settings.refining);
+      settings.refining && can_refine(recordings, result.first, *settings.refining) &&
+      (is_asked(*settings.refining) || !grows(recordings.back(), result.first, workers));
   if (refining || wanted != Wanted::kCoefficients) {
     result.first_correlation = correlation_in(result.first, recordings, workers);
   }

@@ -85,7 +85,7 @@ bool equalise_trials(Matrix& series, const Record& record) {
   for (Index k = 0; k < count; ++k) {
     const auto errors = series.block(record.trials[k].begin, 0, record.trials[k].rows, n).array();
     squares.row(k) = errors.isNaN().select(0, errors.square()).colwise().sum();
-    known.row(k) = (errors == errors).cast<double>().colwise().sum();
+    known.row(k) = (!errors.isNaN()).cast<double>().colwise().sum();
   }
   const Eigen::ArrayXXd variances = squares.colwise().sum() / known.colwise().sum();
   const Eigen::ArrayXXd weights = (variances > 0).select(variances.inverse(), 0);
