@@ -18,14 +18,7 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   if (plain && as_fitted) {
     return(rowwise_evidence(fit, robust, shrunk, common))
   }
-  wanted <- if (orders_only) "orders" else "all"
-  result <- if (is.null(fit$stream)) {
-    arguments <- arguments_as_chosen(fit)
-    rule <- equation_rule(fit)
-    run_on_trials(fit$data, fit$inputs, arguments, control_of(arguments), rule, wanted)
-  } else {
-    run_on_stream(fit$stream, fit$arguments, fit$control, wanted)
-  }
+  result <- run_again(estimate, if (orders_only) "orders" else "all")
   first <- if (plain) fit else first_stage(estimate, result)
   # The joint likelihood has its own allowance for changing variance and colour. In a band it does
   # not see the lowest frequencies.
@@ -60,10 +53,24 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   with_nodes(basis)
 }
 
+#' Run the core on a fit's data or stream again, for its evidence
+#'
+#' @param fit A result of `as_estimated()`.
+#' @param wanted As in `run_on_trials()`.
+#' @return The core's result.
+#' @noRd
+run_again <- function(fit, wanted) {
+  if (!is.null(fit$stream)) {
+    return(run_on_stream(fit$stream, fit$arguments, fit$control, wanted))
+  }
+  arguments <- arguments_as_chosen(fit)
+  run_on_trials(fit$data, fit$inputs, arguments, control_of(arguments), equation_rule(fit), wanted)
+}
+
 #' The one-pass fit on which a refinement was built
 #'
 #' @param fit A result of `as_estimated()`.
-#' @param result What `run_core()` returned for it.
+#' @param result What `run_again()` returned for it.
 #' @return A fit of the data without its spikes and levels.
 #' @noRd
 first_stage <- function(fit, result) {

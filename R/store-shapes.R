@@ -37,7 +37,8 @@ field_types <- list(
   list = is.list,
   spikes = function(value) {
     is.data.frame(value) && identical(names(value), c("trial", "row", "channel")) &&
-      all(lengths(value) == nrow(value), vapply(value, field_types$count, NA), value >= 1)
+      all(lengths(value) == nrow(value), vapply(value, field_types$count, NA)) &&
+      all(unlist(value) >= 1)
   },
   arguments = function(value) {
     is_choice <- function(name, choices) {

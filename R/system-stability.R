@@ -28,7 +28,7 @@
 #'   | `inside` | The number of roots inside the circle |
 #'   | `slow` | How many of them lie within `1 / slow_rows` of `z = 1` |
 #'   | `slow_rows` | 100,000 for a model; for a fit, a third of its longest trial |
-#'   | `margin` | The least change in `A` that puts a root on the circle; negative if one is inside |
+#'   | `margin` | The least change in `A` that puts a root on the circle; negative if `inside` |
 #'   | `frequency` | Where that root would lie, in cycles a row |
 #'   | `path` | A data frame of that distance and the winding, by frequency |
 #'

@@ -77,3 +77,8 @@ plain_r_peer <- function(x) {
 #' @param x Numeric matrix.
 #' @return Its result.
 var_peer <- function(x) stats::.lm.fit(x[-nrow(x), ], x[-1, ])
+
+# The benchmark times the one-pass fit, which is what these peers compute.
+fogs_fit <- function(...) fogs::fogs_fit(..., refine = FALSE)
+fogs_stream <- function(...) fogs::fogs_stream(..., refine = FALSE)
+fogs_windows <- function(...) fogs::fogs_windows(..., refine = FALSE)

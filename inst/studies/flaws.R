@@ -64,7 +64,8 @@ flaw_result <- function(number, flaw, rows, refine) {
   truth <- flaws[[flaw]][[1]]
   fit <- fogs_fit(flaws[[flaw]][[2]](rows), refine = refine, threads = 1)
   if (is.na(truth)) {
-    return(c(error = NA, covered = NA, width = NA, found = fogs_test_memory(fit, 19)$p.value <= 0.05))
+    found <- fogs_test_memory(fit, 19)$p.value <= 0.05
+    return(c(error = NA, covered = NA, width = NA, found = found))
   }
   ends <- confint(fit, "alpha")
   c(

@@ -171,3 +171,34 @@ coupled_model <- function(n, orders = c(0.2, 0.9), ...) {
   diag(coupling) <- -stats::runif(n, 0.2, 0.4)
   folti(stats::runif(n, orders[1], orders[2]), coupling, ...)
 }
+
+# The states of two channels with ARMA noise, row by row.
+ref_states <- function(model, x0, eta, u) {
+  e <- eta
+  for (i in 1:2) {
+    moved <- eta[, i] + model$ma[i] * c(0, head(eta[, i], -1))
+    e[, i] <- stats::filter(moved, model$ar[i, ], "recursive")
+  }
+  ref_simulate(model, x0, e, u)
+}
+
+# The Gaussian law of all states given some values, with a nearly flat prior on the first state.
+ref_conditional <- function(model, y, u, rows = nrow(y)) {
+  states <- function(x0, eta) as.vector(ref_states(model, x0, matrix(eta, rows - 1), u[1:rows]))
+  none <- numeric(2 * rows - 2)
+  centre <- states(model$mean, none)
+  first <- sapply(1:2, function(i) states(model$mean + (1:2 == i), none)) - centre
+  later <- sapply(seq_along(none), function(k) states(model$mean, replace(none, k, 1))) - centre
+  noise <- noise_covariance(model) %x% diag(rows - 1)
+  prior <- 1e6 * tcrossprod(first) + later %*% noise %*% t(later)
+  sensor <- rep(model$sensor_sd^2, each = rows)
+  function(last = nrow(y)) {
+    values <- rbind(y[1:last, , drop = FALSE], matrix(NA, rows - last, 2))
+    seen <- which(!is.na(values))
+    gain <- t(solve(prior[seen, seen] + diag(sensor[seen], length(seen)), prior[seen, ]))
+    list(
+      mean = matrix(centre + gain %*% (values[seen] - centre[seen]), rows),
+      variance = matrix(diag(prior) - rowSums(gain * prior[, seen]), rows)
+    )
+  }
+}

@@ -8,35 +8,6 @@ u <- rnorm(45)
 y <- folti_simulate(noisy, xreg = u[1:40])
 y[c(5:9, 20, 40, 41, 60:62)] <- NA
 
-# The equations of ?folti, row by row.
-ref_states <- function(model, x0, eta, u) {
-  e <- eta
-  for (i in 1:2) {
-    moved <- eta[, i] + model$ma[i] * c(0, head(eta[, i], -1))
-    e[, i] <- stats::filter(moved, model$ar[i, ], "recursive")
-  }
-  ref_simulate(model, x0, e, u)
-}
-
-# The Gaussian law of all states given some values, with a nearly flat prior on the first state.
-ref_conditional <- function(model, y, u, rows = nrow(y)) {
-  states <- function(x0, eta) as.vector(ref_states(model, x0, matrix(eta, rows - 1), u[1:rows]))
-  none <- numeric(2 * rows - 2)
-  centre <- states(model$mean, none)
-  first <- sapply(1:2, function(i) states(model$mean + (1:2 == i), none)) - centre
-  later <- sapply(seq_along(none), function(k) states(model$mean, replace(none, k, 1))) - centre
-  prior <- 1e6 * tcrossprod(first) + later %*% (noise_covariance(model) %x% diag(rows - 1)) %*% t(later)
-  sensor <- rep(model$sensor_sd^2, each = rows)
-  function(last = nrow(y)) {
-    values <- rbind(y[1:last, , drop = FALSE], matrix(NA, rows - last, 2))
-    seen <- which(!is.na(values))
-    gain <- t(solve(prior[seen, seen] + diag(sensor[seen], length(seen)), prior[seen, ]))
-    list(
-      mean = matrix(centre + gain %*% (values[seen] - centre[seen]), rows),
-      variance = matrix(diag(prior) - rowSums(gain * prior[, seen]), rows)
-    )
-  }
-}
 given <- ref_conditional(noisy, y, u, 45)
 
 test_that("a simulation colours its noise, then adds levels and sensor noise", {
@@ -60,7 +31,9 @@ test_that("the smoother, predictions and forecasts are Gaussian conditioning", {
   expect_near(smooth$state, given()$mean[1:40, ], 1e-4)
   expect_near(smooth$se^2, given()$variance[1:40, ], 1e-3)
   predictions <- fitted(noisy, y, u[1:40])
-  for (row in c(6, 10, 21, 23, 40)) expect_near(predictions[row, ], given(row - 1)$mean[row, ], 1e-4)
+  for (row in c(6, 10, 21, 23, 40)) {
+    expect_near(predictions[row, ], given(row - 1)$mean[row, ], 1e-4)
+  }
   forecast <- predict(noisy, 5, y, u)
   expect_near(forecast$pred, given()$mean[41:45, ], 1e-4)
   expect_near(forecast$se^2, given()$variance[41:45, ] + rep(noisy$sensor_sd^2, each = 5), 1e-4)

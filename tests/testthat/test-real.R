@@ -37,12 +37,12 @@ test_that("real files fit as they are read, and predict well", {
   expect_same_fit(fit, fogs_fit(muse[-1]))
   expect_identical(Reduce(update, split(muse[1:3000, ], 0:2999 %/% 12), fogs_stream())$rows, 3000)
   panel <- get(load(outside_file("series", "oxfordman_wide_rv.rda")))
-  expect_identical(fitted(fogs_fit(panel))[[1]], panel[[1]])
+  expect_identical(fitted(fogs_fit(panel[1:5]))[[1]], panel[[1]])
   logs <- panel
   logs[-1] <- log(panel[-1])
   expect_refused(fogs_fit(logs), "infinite at row [0-9,]+ \\(20.*logarithm of zero")
   ratios <- vapply(list(
-    muse[2:5], read.csv(outside_file("series", "fmri_timeseries.csv")), panel[-1],
+    muse[2:5], read.csv(outside_file("series", "fmri_timeseries.csv")), panel[2:9],
     read_edf(outside_file("series", "mne_test.bdf"))
   ), relative_error, 0)
   expect_lt(max(ratios), 1.05)

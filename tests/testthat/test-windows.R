@@ -49,7 +49,8 @@ test_that("recordings stack in order, matched by name, and make a table of featu
   expect_identical(table$A_a_c, windows$A["a", "c", ])
   expect_identical(as.data.frame(windows, features = "diagonal")$diagonal_b, windows$A[2, 2, ])
   expect_match(
-    printed(fogs_windows(x, 200, range = c(1.8, 2), refine = FALSE)), "100% of the orders lie on a bound"
+    printed(fogs_windows(x, 200, range = c(1.8, 2), refine = FALSE)),
+    "100% of the orders lie on a bound"
   )
   expect_identical(panels(plot(windows)), 2L)
   single <- fogs_windows(ts(x, frequency = 100), 200, channels = 2)
