@@ -261,3 +261,18 @@ joint_coefficients <- function(basis, alpha, full) {
   }
   list(coefficients, covariance)
 }
+
+#' The deviance of orders in each channel's own spectrum, without the joint likelihood
+#'
+#' @param fit A fit with data.
+#' @param arguments A result of `new_arguments()` that refines.
+#' @param alpha Numeric vector of `G` orders.
+#' @return A `G x n` matrix, above each channel's least; or `NULL` if the data allows no refinement.
+#' @noRd
+channel_deviance <- function(fit, arguments, alpha) {
+  control <- control_of(arguments)
+  found <- run_on_trials(fit$data, fit$inputs, arguments, control, wanted = "channels")$evidence
+  if (!is.null(found)) {
+    along_profiles(found, matrix(alpha, length(alpha), length(fit$alpha)), "deviance")
+  }
+}

@@ -32,6 +32,7 @@ missing_counts <- function(values) {
 #' @param trials,inputs,arguments,rule As in `fit_trials()`.
 #' @param control `control_of(arguments)`.
 #' @param wanted `"estimate"`, or with it the evidence on the `"orders"` or on `"all"` coefficients.
+#'   `"channels"` stops at each channel's own profile.
 #' @param delays The result of `fit_delays()`, or `NULL` to find it.
 #' @return The core's result, with `delays`.
 #' @noRd

@@ -4,7 +4,7 @@
 #' with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms and levels
 #' that the fit may choose. `fogs_test_common()` asks whether the estimated orders differ.
 #'
-#' Both statistics are the deviances of [profile.folti_fit()], summed over the channels. Neither
+#' Both statistics sum each channel's own deviance, as in [profile.folti_fit()]. Neither
 #' follows a chi-squared law, since orders 0 and 1 are the same VAR, the loss has rival minima and
 #' the noise may be correlated. So the p-value comes from simulating the fitted null model, as in
 #' [fogs_bootstrap()]. It obeys [set.seed()], and is at least `1 / (replicates + 1)`.
@@ -17,8 +17,8 @@
 #' @return An object of class `htest`.
 #' @examples
 #' set.seed(1)
-#' fogs_test_memory(fogs_fit(Nile), replicates = 99)
-#' fogs_test_common(fogs_fit(log(EuStockMarkets)), replicates = 99)
+#' fogs_test_memory(fogs_fit(Nile), replicates = 39)
+#' fogs_test_common(fogs_fit(diff(log(EuStockMarkets))[1:400, 1:2]), replicates = 19)
 #' @export
 fogs_test_memory <- function(fit, replicates = 199) {
   name <- deparse1(substitute(fit), nlines = 1)
@@ -26,11 +26,13 @@ fogs_test_memory <- function(fit, replicates = 199) {
   range <- fit$control$range
   needed <- c(0, if (fit$control$refine) 1 else constants$stationary_order)
   range <- cbind(pmin(range[, 1], needed[1]), pmax(range[, 2], needed[2]))
-  full <- refit_for_test(fit, list(range = range, alpha = NULL))
-  null <- refit_for_test(full, list(alpha = whole_orders(full)$alpha, commensurate = FALSE))
+  free <- list(range = range, alpha = NULL)
+  full <- refit_one_pass(fit, free)
+  refining <- refining_arguments(fit, c(free, commensurate = FALSE))
+  whole <- list(alpha = whole_orders(full, refining)$alpha, commensurate = FALSE)
   simulated_test(
-    null, full, replicates, memory_deviance, name, "Test of long memory against a VAR",
-    "some order is fractional"
+    refit_null(fit, whole), full, replicates, test_statistic(whole_orders, refining), name,
+    "Test of long memory against a VAR", "some order is fractional"
   )
 }
 
@@ -42,71 +44,96 @@ fogs_test_common <- function(fit, replicates = 199) {
   if (sum(is_estimated(fit)) < 2) {
     abort("argument", "`fit` has fewer than two estimated orders, so there is nothing to compare.")
   }
-  full <- refit_for_test(fit, list(commensurate = FALSE, range = range(fit$control$range)))
-  common <- if (fit$control$refine) list(commensurate = TRUE) else list(alpha = common_orders(full))
-  null <- refit_for_test(full, common)
+  free <- list(commensurate = FALSE, range = range(fit$control$range))
+  full <- refit_one_pass(fit, free)
+  refining <- refining_arguments(fit, free)
+  common <- if (is.null(refining)) common_orders(full)["alpha"] else list(commensurate = TRUE)
   simulated_test(
-    null, full, replicates, common_deviance, name, "Test of one common order", "the orders differ"
+    refit_null(fit, replace(free, names(common), common)), full, replicates,
+    test_statistic(common_orders, refining), name, "Test of one common order", "the orders differ"
   )
 }
 
-#' Fit again under a hypothesis
+#' The plain least-squares fit that each replicate of a test repeats
 #'
 #' @param fit A result of `as_estimated()` with data.
 #' @param changes Named list of settings of `fogs_control()`.
-#' @return A fit. Without a refinement it is plain least squares.
+#' @return A fit.
 #' @noRd
-refit_for_test <- function(fit, changes) {
+refit_one_pass <- function(fit, changes) {
+  if (fit$control$refine) changes$range <- one_pass_range(matrix(changes$range, ncol = 2))
+  refit_least_squares(fit, changes, data = model_data(fit)$data)
+}
+
+#' A refined fit's arguments, with some changed
+#'
+#' @param fit,changes As in `refit_one_pass()`.
+#' @return As `new_arguments()`, or `NULL` for a one-pass fit.
+#' @noRd
+refining_arguments <- function(fit, changes) {
+  if (fit$control$refine) replace(arguments_as_chosen(fit), names(changes), changes)
+}
+
+#' Fit again under the null hypothesis
+#'
+#' @param fit,changes As in `refit_one_pass()`.
+#' @return A fit.
+#' @noRd
+refit_null <- function(fit, changes) {
   if (!fit$control$refine) {
     return(refit_least_squares(fit, changes))
   }
-  data <- model_data(fit)
-  fit_trials(data$data, data$inputs, replace(arguments_as_chosen(fit), names(changes), changes))
+  refit(fit, refining_arguments(fit, changes))
 }
 
-#' The evidence on the orders of a result of `refit_for_test()`
+#' A test's statistic, as a function of a fit alone
 #'
-#' @param fit A fit.
-#' @param common Flag, as in `evidence()`.
-#' @return As `evidence()`.
+#' @param restrict `whole_orders` or `common_orders`.
+#' @param refining A result of `refining_arguments()`.
+#' @return A function, whose environment holds nothing else.
 #' @noRd
-test_evidence <- function(fit, common = FALSE) {
-  evidence(fit, as_fitted = !fit$control$refine, common = common, orders_only = TRUE)
+test_statistic <- function(restrict, refining) {
+  force(list(restrict, refining))
+  function(fit) max(restrict(fit, refining)$deviance, 0)
 }
 
-#' The best orders without long memory
+#' The deviance of other orders from a least-squares fit's own
 #'
-#' In least squares, orders 0 and 1 are the same model. The refinement's prior on `A[i, i]` tells
-#' them apart.
-#'
-#' @param fit A result of `refit_for_test()`.
-#' @return A list of `alpha`, 0 or 1 for each channel, and its `deviance` over all channels.
+#' @param fit A result of `refit_one_pass()`.
+#' @param alpha Numeric vector of an order for each channel.
+#' @return A list of `alpha` and its `deviance` over all channels.
 #' @noRd
-whole_orders <- function(fit) {
-  orders <- rbind(unname(fit$alpha), 0, as.double(fit$control$refine))
-  deviance <- order_deviance(test_evidence(fit), orders)
-  list(
-    alpha = as.double(deviance[3, ] < deviance[2, ]),
-    deviance = max(sum(pmin(deviance[2, ], deviance[3, ])), 0)
-  )
+deviance_of <- function(fit, alpha) {
+  basis <- evidence(fit, as_fitted = TRUE, common = FALSE)
+  list(alpha = alpha, deviance = sum(order_deviance(basis, rbind(fit$alpha, alpha))[2, ]))
 }
 
-#' The statistics of the two tests
+#' The best orders without long memory, and the best if the estimated ones are equal
 #'
-#' @param fit A result of `refit_for_test()`.
-#' @return A number.
+#' In least squares, orders 0 and 1 are the same model. With further terms they are not.
+#'
+#' @param fit A result of `refit_one_pass()`.
+#' @param refining A result of `refining_arguments()`.
+#' @return As `deviance_of()`. A common order from the spectra has only its `deviance`.
 #' @noRd
-memory_deviance <- function(fit) whole_orders(fit)$deviance
-common_deviance <- function(fit) {
-  max(sum(order_deviance(test_evidence(fit), rbind(fit$alpha, common_orders(fit)))[2, ]), 0)
+whole_orders <- function(fit, refining) {
+  deviance <- if (!is.null(refining)) channel_deviance(fit, refining, 0:1)
+  if (is.null(deviance)) {
+    return(deviance_of(fit, 0))
+  }
+  list(alpha = apply(deviance, 2, which.min) - 1, deviance = sum(apply(deviance, 2, min)))
 }
-
-#' The best orders if the estimated ones are equal
-#'
-#' @param fit A result of `refit_for_test()`.
-#' @return A numeric vector with an order for each channel.
-#' @noRd
-common_orders <- function(fit) order_sets(test_evidence(fit, TRUE), constants$usual_level)$best
+common_orders <- function(fit, refining = NULL) {
+  if (!is.null(refining)) {
+    orders <- seq(refining$range[1], refining$range[2], length.out = constants$pooled_nodes)
+    deviance <- channel_deviance(fit, refining, orders)
+    if (!is.null(deviance)) {
+      return(list(deviance = min(deviance %*% is_estimated(fit))))
+    }
+  }
+  basis <- evidence(fit, as_fitted = TRUE, common = TRUE)
+  deviance_of(fit, order_sets(basis, constants$usual_level)$best)
+}
 
 #' A test calibrated by simulation
 #'

@@ -23,7 +23,7 @@ with the fit's lags and inputs, which is every order at 0 or 1, with any noise t
 that the fit may choose. \code{fogs_test_common()} asks whether the estimated orders differ.
 }
 \details{
-Both statistics are the deviances of \code{\link[=profile.folti_fit]{profile.folti_fit()}}, summed over the channels. Neither
+Both statistics sum each channel's own deviance, as in \code{\link[=profile.folti_fit]{profile.folti_fit()}}. Neither
 follows a chi-squared law, since orders 0 and 1 are the same VAR, the loss has rival minima and
 the noise may be correlated. So the p-value comes from simulating the fitted null model, as in
 \code{\link[=fogs_bootstrap]{fogs_bootstrap()}}. It obeys \code{\link[=set.seed]{set.seed()}}, and is at least \code{1 / (replicates + 1)}.
@@ -33,6 +33,6 @@ Short-memory dynamics that the fit lacks also look like memory. Check the residu
 }
 \examples{
 set.seed(1)
-fogs_test_memory(fogs_fit(Nile), replicates = 99)
-fogs_test_common(fogs_fit(log(EuStockMarkets)), replicates = 99)
+fogs_test_memory(fogs_fit(Nile), replicates = 39)
+fogs_test_common(fogs_fit(diff(log(EuStockMarkets))[1:400, 1:2]), replicates = 19)
 }

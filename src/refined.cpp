@@ -84,6 +84,7 @@ Source as_future(SEXP future, const Model& model) {
 }
 
 Wanted as_wanted(const std::string& name) {
+  if (name == "channels") return Wanted::kChannelEvidence;
   return name == "all"      ? Wanted::kAllEvidence
          : name == "orders" ? Wanted::kOrderEvidence
                             : Wanted::kEstimate;

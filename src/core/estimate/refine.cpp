@@ -160,6 +160,7 @@ class Refiner {
   bool iterate_filter();
   Matrix finish(Model& model);
   void conclude();
+  bool try_to_conclude();
   bool run_plant(Wanted wanted);
   void keep(Refined refined);
   void keep(Evidence evidence);
@@ -610,6 +611,16 @@ bool Refiner::run_plant(Wanted wanted) {
   return true;
 }
 
+// The filter of a model that explodes overflows.
+bool Refiner::try_to_conclude() {
+  try {
+    conclude();
+    return true;
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
 void Refiner::report_levels() {
   for (std::size_t k = 0; k < record_.trials.size(); ++k) {
     Levels& levels = result_.levels[k];
@@ -653,6 +664,8 @@ void Refiner::run(Wanted wanted) {
   }
   report_levels();
 
+  if (wanted == Wanted::kChannelEvidence) return report(!learner_->failed(), wanted);
+
   // Gaps and offsets bias the one-pass fit by themselves.
   const bool gappy = record_.missing_share() > kNegligibleGaps;
   const bool biased = gappy || result_.first.offsets.size() > 0;
@@ -667,7 +680,7 @@ void Refiner::run(Wanted wanted) {
         sound = false;
       }
     }
-    if (sound && !first_is_best_ && (biased || learner_->finds_more())) conclude();
+    if (sound && !first_is_best_ && (biased || learner_->finds_more())) sound = try_to_conclude();
   }
   report(sound, wanted);
 }
@@ -690,7 +703,7 @@ void Refiner::run(const StreamSpectrum& spectrum, Wanted wanted) {
   bool sound = !learner_->failed();
   if (sound && (spectrum.flawed > kFlawedSegments * spectrum.segments || learner_->finds_more())) {
     sound = learner_->complete();
-    if (sound) conclude();
+    if (sound) sound = try_to_conclude();
   }
   // The one-pass fit has seen the lines and spikes of all rows, so it goes without any.
   if (!result_.refined) {

@@ -53,8 +53,9 @@ struct Refinement {
   const Model& model() const { return refined ? refined->system.model : first.model; }
 };
 
-// The first leaves out the correlation of the noise, unless the refinement needs it.
-enum class Wanted { kCoefficients, kEstimate, kOrderEvidence, kAllEvidence };
+// The first leaves out the correlation of the noise, unless the refinement needs it. The third
+// stops at each channel's own profile.
+enum class Wanted { kCoefficients, kEstimate, kChannelEvidence, kOrderEvidence, kAllEvidence };
 
 // Throws a Failure where the data allows no one-pass fit.
 Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wanted wanted,
