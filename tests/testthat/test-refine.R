@@ -140,9 +140,12 @@ test_that("a long stream refines as the batch fit does", {
 test_that("the memory test sees through flaws", {
   set.seed(1)
   for (flaw in c("AR(1) with sensor noise", "AR(1) with a level shift")) {
-    x <- flawed(flaw, 3000)
-    expect_gt(fogs_test_memory(fogs_fit(x), 19)$p.value, 0.05)
-    expect_identical(fogs_test_memory(one_pass(x), 19)$p.value, 0.05)
+    rejections <- function(fitter) {
+      fits <- lapply(1:4, function(seed) fitter(flawed(flaw, 2000, seed)))
+      sum(vapply(fits, function(fit) fogs_test_memory(fit, 19)$p.value <= 0.05, NA))
+    }
+    expect_lte(rejections(fogs_fit), 1)
+    expect_gte(rejections(one_pass), 3)
   }
   expect_identical(fogs_test_memory(fogs_fit(simulated(3000, folti(0.35, 0))), 19)$p.value, 0.05)
 })

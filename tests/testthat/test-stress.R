@@ -162,7 +162,7 @@ test_that("objects with a field edited or lost give a result or a clear error", 
     predict(replace(fit, "lags", 2)), "The field \"lags\" of `object` was edited or lost"
   )
   stream$state$moments$own[1] <- NaN
-  expect_refused(fogs_fit(stream), "edited or damaged")
+  expect_refused(one_pass(stream), "edited or damaged")
 })
 
 test_that("random awkward data gives a finite fit whose errors are its own, or a clear error", {
