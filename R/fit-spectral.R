@@ -14,7 +14,7 @@
 #' @noRd
 spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrunk) {
   estimate <- as_estimated(fit)
-  plain <- !is_refined(estimate) && !has_levels(estimate) && is.null(estimate$spikes)
+  plain <- !any(is_refined(estimate), has_levels(estimate), !is.null(estimate$spikes))
   if (plain && as_fitted) {
     return(rowwise_evidence(fit, robust, shrunk, common))
   }

@@ -198,3 +198,13 @@ test_that("data that grows keeps the one-pass fit", {
     expect_same_fit(fogs_fit(x, sparse = FALSE), one_pass(x), 1e-12)
   }
 })
+
+test_that("couplings that only the joint likelihood sees do not bias its orders", {
+  set.seed(1)
+  coupling <- matrix(rnorm(64, sd = 0.03), 8)
+  diag(coupling) <- -0.25
+  model <- folti(seq(0.3, 0.9, length.out = 8), coupling, cor = 0.9 + diag(0.1, 8))
+  fits <- lapply(1:4, function(seed) fogs_fit(simulated(2000, model, seed)))
+  expect_false(any(vapply(fits, has_noise_terms, NA)))
+  expect_lt(mean((sapply(fits, `[[`, "alpha") - model$alpha)^2), 0.006)
+})

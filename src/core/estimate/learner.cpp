@@ -25,6 +25,10 @@ constexpr int kRivalSteps = 40;
 // The search for sensor noise in all channels starts from this share of the noise's deviation.
 constexpr double kTrialSensor = 0.5;
 
+// Errors that share more than this leave little room for sensor noise, which is independent. It
+// would then only stand in for weak couplings.
+constexpr double kMostSharedWithSensors = 0.8;
+
 // Drops the last columns, as far as they are zero.
 void trim(Matrix& coefficients) {
   Index width = coefficients.cols();
@@ -37,6 +41,14 @@ void trim(Matrix& coefficients) {
 Effort joint_effort(Index channels, int steps) {
   return {channels > 6 ? 2e-3 * static_cast<double>(channels * channels) : 1e-4, steps,
           channels > 6 ? 30 : 1};
+}
+
+// The share of a channel's noise that the others explain, on average.
+double shared_noise(const Matrix& correlation) {
+  const Matrix identity = Matrix::Identity(correlation.rows(), correlation.rows());
+  const Vector precisions =
+      (correlation + kLeastEigenvalue * identity).ldlt().solve(identity).diagonal();
+  return 1 + kLeastEigenvalue - precisions.cwiseInverse().mean();
 }
 
 // The variance of the first free parameter.
@@ -231,9 +243,7 @@ bool Learner::can_join() const {
 bool Learner::is_correlated() const {
   const Index n = correlation_.rows();
   if (n == 1 || dependent_ || !can_join()) return false;
-  const Matrix loaded = correlation_ + kLeastEigenvalue * Matrix::Identity(n, n);
-  const Vector precisions = loaded.ldlt().solve(Matrix::Identity(n, n)).diagonal();
-  const double explained = 1 + kLeastEigenvalue - precisions.cwiseInverse().mean();
+  const double explained = shared_noise(correlation_);
   const double by_chance = static_cast<double>(n + 4) / (2 * spectra_->frequencies());
   return explained > kCorrelatedShare + by_chance;
 }
@@ -370,7 +380,7 @@ std::vector<std::pair<Index, const Candidate*>> Learner::rivals() const {
 bool Learner::may_hide_sensor_noise(const Model& model) const {
   return prior_.probability.size() > 0 && wanted_.sensor_noise == Choice::kAuto && !all_sensors_ &&
          band_.is_whole() && model.channels() <= kMostRivalChannels && model.is_coupled() &&
-         model.sensor_sd.minCoeff() == 0;
+         model.sensor_sd.minCoeff() == 0 && shared_noise(correlation_) < kMostSharedWithSensors;
 }
 
 double Learner::score() const {
@@ -427,6 +437,25 @@ bool Learner::try_sensor_noise(const CrossSpectrum& spectrum, const Vector& unit
   trim(found.model.ar);
   trim(found.model.ma);
   return swapped;
+}
+
+bool Learner::has_weak_couplings() const {
+  const Index n = system_.model.channels();
+  if (n < 3 || n > kMostRivalChannels || !band_.is_whole() || !is_correlated()) return false;
+  const Vector units = joint_units();
+  const CrossSpectrum spectrum = joint_spectrum(units);
+  double gain = 0;
+  for (const bool all : {false, true}) {
+    const NoisyModel start = in_joint_units(units);
+    const std::vector<Parameter> parameters =
+        joint_parameters(start.model, all ? kWeakRidge : kMissing);
+    const double deviance = JointLikelihood(spectrum, start, parameters, workers_)
+                                .minimise(joint_effort(n, kJointSteps));
+    gain += all ? -deviance : deviance;
+  }
+  // Chance gains about one for each coupling.
+  const auto freed = static_cast<double>(n * (n - 1) * system_.model.lags());
+  return std::isfinite(gain) && gain > freed + 4 * std::sqrt(2 * freed);
 }
 
 bool Learner::complete(bool alone) {

@@ -46,6 +46,11 @@ class Learner {
   bool finds_more() const;
 
   // Ties a common order, and fits jointly where that is possible. False if a search failed.
+  // Correlated noise shows couplings that are too weak for the one-pass fit, and the joint orders
+  // are wrong without them. Are there such? They are then shrunk by kWeakRidge, a deviation of 0.1.
+  static constexpr double kWeakRidge = 100;
+  bool has_weak_couplings() const;
+
   // With `alone`, the terms are not chosen again at the joint couplings.
   bool complete(bool alone = false);
 

@@ -666,6 +666,13 @@ void Refiner::run(Wanted wanted) {
 
   if (wanted == Wanted::kChannelEvidence) return report(!learner_->failed(), wanted);
 
+  if (std::isnan(settings_.shrink) && result_.first.shrink > 0 && !learner_->failed() &&
+      learner_->has_weak_couplings()) {
+    settings_.shrink = Learner::kWeakRidge;
+    refit_first();
+    learn_from_first();
+  }
+
   // Gaps and offsets bias the one-pass fit by themselves.
   const bool gappy = record_.missing_share() > kNegligibleGaps;
   const bool biased = gappy || result_.first.offsets.size() > 0;
