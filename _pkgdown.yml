@@ -6,6 +6,7 @@ reference:
     contents:
       - fogs_fit
       - fogs_control
+      - fogs_rules
       - fobs_fit
       - fogs_windows
       - as.data.frame.fogs_windows

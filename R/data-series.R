@@ -43,7 +43,7 @@
 #'
 #' @section Missing values:
 #' Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
-#' leaves in a file. Other `NA` and `NaN` values are missing, and treated as [fogs_fit()] says.
+#' leaves in a file. Other `NA` and `NaN` values are missing, and treated as [fogs_rules] says.
 #' An infinite value is an error.
 #'
 #' @section Trials:

@@ -15,7 +15,7 @@
 #' | `sparse` | as `refine` | as `refine` |
 #' | `ridge` | 0 | 1e-6 |
 #'
-#' [fogs_fit()] gives the reason for each default.
+#' [fogs_rules] gives the reason for each default.
 #'
 #' @param preset `"default"` for real data, or `"paper"` for Algorithm 1 with nothing added.
 #' @param ... Must be empty.
@@ -51,7 +51,7 @@
 #' @param forget Number from 0.5 to 1. An equation `k` rows before the last has the weight
 #'   `forget^k`, so that the fit follows a drifting system over about `1 / (1 - forget)` rows.
 #' @param gaps What other channels do after a missing value: `"hold"` takes the last known value in
-#'   its place, and `"drop"` leaves the equation out. See "Awkward data" in [fogs_fit()].
+#'   its place, and `"drop"` leaves the equation out. See "Awkward data" in [fogs_rules].
 #' @param offsets Flag, or `"auto"` to let the data decide: does each of several trials have a mean
 #'   of its own? This needs `include_mean`.
 #' @param refine Flag, or `NULL` for the default: refine the one-pass fit by a likelihood, with

@@ -32,7 +32,7 @@
 #'
 #' @section Limits:
 #' Lags and delays are chosen for up to 8 channels, on the 10,000 rows where the inputs vary most.
-#' Wider data, streams and windows get a delay of 1. The spectral likelihood of [fogs_fit()] takes
+#' Wider data, streams and windows get a delay of 1. The spectral likelihood of [fogs_rules] takes
 #' over above 8 channels, 50,000 rows or a quarter of missing values, for trials with their own
 #' offsets, and with `trend`, `season`, `band`, `forget` or `commensurate`.
 #'

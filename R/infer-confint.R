@@ -29,7 +29,7 @@
 #' mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 #'
 #' With `refine = FALSE`, intervals do not allow for held values or for the error of trials' own
-#' offsets: see "Awkward data" in [fogs_fit()].
+#' offsets: see "Awkward data" in [fogs_rules].
 #'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
 #' @param parm `"alpha"`, `"A"`, `"A_lags"`, `"B"` or `"B_lags"` for all of these, and names in

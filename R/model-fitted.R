@@ -10,7 +10,7 @@
 #' has `NA` in the first rows, which its long autoregression needs. In data that begins mid-process,
 #' the errors up to row `lags + 1` can be large; the default fit leaves such equations out.
 #'
-#' A fit with `refine = FALSE` fills gaps as [fogs_fit()] describes, and has `NA` where one of a
+#' A fit with `refine = FALSE` fills gaps as [fogs_rules] describes, and has `NA` where one of a
 #' channel's own `lags` previous values is missing.
 #'
 #' A trend, shift or cycle counts rows from the first of the fit's data. If both that data and

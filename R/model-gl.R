@@ -7,7 +7,7 @@
 #'
 #' `gl_diff()` uses the full memory in time linear in the length, and agrees with the direct sum to
 #' 1e-10 of the largest value. It never subtracts a mean. A negative order is the inverse.
-#' A missing value stays missing; later rows see it filled as [fogs_fit()] describes.
+#' A missing value stays missing; later rows see it filled as [fogs_rules] describes.
 #'
 #' @param alpha Numeric vector of orders. For `gl_diff()`: from -2 to 2, one for all channels or one
 #'   for each. Names are matched to the channels.

@@ -67,7 +67,7 @@ posterior intervals under the shrinkage. And a \code{shrink = Inf} that you set 
 mean that there is no coupling. Under a forgetting factor, intervals are conservative.
 
 With \code{refine = FALSE}, intervals do not allow for held values or for the error of trials' own
-offsets: see "Awkward data" in \code{\link[=fogs_fit]{fogs_fit()}}.
+offsets: see "Awkward data" in \link{fogs_rules}.
 }
 
 \examples{

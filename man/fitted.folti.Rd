@@ -37,7 +37,7 @@ are met by the Kalman filter, and a fit's own spikes count as missing. A fit wit
 has \code{NA} in the first rows, which its long autoregression needs. In data that begins mid-process,
 the errors up to row \code{lags + 1} can be large; the default fit leaves such equations out.
 
-A fit with \code{refine = FALSE} fills gaps as \code{\link[=fogs_fit]{fogs_fit()}} describes, and has \code{NA} where one of a
+A fit with \code{refine = FALSE} fills gaps as \link{fogs_rules} describes, and has \code{NA} where one of a
 channel's own \code{lags} previous values is missing.
 
 A trend, shift or cycle counts rows from the first of the fit's data. If both that data and

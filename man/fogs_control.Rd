@@ -84,7 +84,7 @@ fit is plain least squares, with no mean and no automatic shrinkage.}
 \code{forget^k}, so that the fit follows a drifting system over about \code{1 / (1 - forget)} rows.}
 
 \item{gaps}{What other channels do after a missing value: \code{"hold"} takes the last known value in
-its place, and \code{"drop"} leaves the equation out. See "Awkward data" in \code{\link[=fogs_fit]{fogs_fit()}}.}
+its place, and \code{"drop"} leaves the equation out. See "Awkward data" in \link{fogs_rules}.}
 
 \item{offsets}{Flag, or \code{"auto"} to let the data decide: does each of several trials have a mean
 of its own? This needs \code{include_mean}.}
@@ -135,7 +135,7 @@ an explicit argument always wins.
 }
 
 
-\code{\link[=fogs_fit]{fogs_fit()}} gives the reason for each default.
+\link{fogs_rules} gives the reason for each default.
 }
 \examples{
 str(fogs_control("paper", grid = 20))

@@ -54,7 +54,7 @@ uneven steps.
 \section{Missing values}{
 
 Empty first and last rows are dropped, and so is an empty logical column, which a stray separator
-leaves in a file. Other \code{NA} and \code{NaN} values are missing, and treated as \code{\link[=fogs_fit]{fogs_fit()}} says.
+leaves in a file. Other \code{NA} and \code{NaN} values are missing, and treated as \link{fogs_rules} says.
 An infinite value is an error.
 }
 

@@ -3,7 +3,7 @@
 \name{fogs_fit}
 \alias{fogs_fit}
 \alias{update.folti_fit}
-\title{Learn a fractional-order linear system from one trajectory}
+\title{Fit a fractional-order linear system to a time series}
 \usage{
 fogs_fit(
   x,
@@ -20,7 +20,7 @@ fogs_fit(
 \item{x}{A series with time in rows (see \link{fogs_data}), a list or 3-D array of trials in each of
 which the memory restarts, or a \code{\link[=fogs_stream]{fogs_stream()}}.}
 
-\item{preset}{\code{"default"} or \code{"paper"}.}
+\item{preset}{\code{"default"} for real data, or \code{"paper"} for Algorithm 1.}
 
 \item{...}{Settings, by name: see \code{\link[=fogs_control]{fogs_control()}}. \code{update()} repeats the call with these, or
 \code{x} or \code{xreg}, changed.}
@@ -38,14 +38,15 @@ hold for \code{newdata}, \code{update()} and a stream's later chunks.}
 \item{object}{A fit.}
 }
 \value{
-A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}, with \code{alpha}, \code{A} and
-\code{sigma} foremost, and these.\tabular{ll}{
+A fit, which is also a model. So it has the fields of \code{\link[=folti]{folti()}}: above all the orders
+\code{alpha}, the matrix \code{A}, whose element \code{A[i, j]} is the effect of channel \code{j} on channel \code{i},
+and the noise's standard deviations \code{sigma}. It also has these.\tabular{ll}{
    Field \tab Meaning \cr
    \code{shrink}, \code{lags} \tab The amount of shrinkage and the number of lags in use \cr
    \code{band} \tab The two frequencies between which \code{alpha} and \code{A} were learned \cr
    \code{spikes} \tab A data frame of each spike's \code{trial}, \code{row} and \code{channel}, or \code{NULL} \cr
-   \code{refinement} \tab Flags: \code{likelihood} replaced the first stage; \code{joint}; \code{scaled}; \code{failed} \cr
-   \code{probability} \tab Like \code{A}: that each coupling is real, at its likeliest lag; or \code{NULL} \cr
+   \code{refinement} \tab Flags: \code{likelihood} replaced the one-pass fit; \code{joint}; \code{scaled}; \code{failed} \cr
+   \code{probability} \tab Like \code{A}: that each coupling is not zero, at its likeliest lag; or \code{NULL} \cr
    \code{nobs}, \code{rows} \tab The number of equations, and the rows of each trial \cr
    \code{offsets} \tab Each trial's mean less \code{mean}, a row for each; \code{NULL} if they share one \cr
    \code{offset_prior} \tab With \code{offsets}, a root of the prior covariance of a new trial's mean \cr
@@ -56,105 +57,49 @@ A fit, which is also a model: it has the fields of \code{\link[=folti]{folti()}}
 
 
 Those vectors are \code{equations}, \code{missing} values, \code{rss}, effective \code{parameters}, the flags
-\code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the next local minimum \code{rival}
-with its \code{rival_deviance}. A refined fit also has \code{dispersion}, the variance of the spectrum
-around the model over what chance gives. The other fields hold your data, so a saved fit does
-too, and a \code{cache} that is rebuilt from the data if need be.
+\code{start_up}, \code{first_dropped}, \code{constant} and \code{dependent}, and the order at the next local
+minimum, \code{rival}, with its \code{rival_deviance}. A refined fit also has \code{dispersion}: the variance
+of the periodogram around the model's spectrum, which is about 1 if the model is right.
 
-Under the sparse prior, \code{shrink} is the ridge with the same prior variance. \code{probability} is
-\code{NA} on the diagonal, and throughout if the couplings that it favoured spoiled predictions.
-
-You may edit the fields of the model. Predictions, simulations, \code{logLik()} and the test of
-whiteness follow the edit. Intervals, bands and the other tests describe the data, and stay.
+A fit holds your data, and so does a saved one. You may edit the fields of its model.
+Predictions, simulations, \code{logLik()} and the test of whiteness follow the edit. Intervals,
+bands and the other tests describe the data, and stay.
 }
 \description{
-Estimates a memory order for each channel and the coupling matrix of \code{\link[=folti]{folti()}}, in two stages.
-The first is FO-GS, the one-pass fit: for each channel and candidate order it regresses the
-fractional difference on the previous state, and keeps the order with the least loss. The second
-refines it by a likelihood, so that the orders describe the system and not the instrument.
-\code{vignette("order")} shows why that is needed. Both use the full memory, in linear time.
+Estimates a memory order for each channel, and the matrix \code{A} that couples the channels, in
+\deqn{\Delta^\alpha x_{s+1} = A x_s + noise.}{D^alpha x[s+1] = A x[s] + noise.}
+Order 0 gives an ordinary VAR, and order 1 a VAR in differences. Between them a shock fades as a
+power of time. \code{\link[=folti]{folti()}} has the full model.
 }
-\section{The refinement}{
-
-It chooses among the terms below, and \code{print} says what it chose. Where the data calls for none,
-the fit is the first stage's. So it is below 40 rows, and for data that explodes.
-\code{refine = FALSE} always gives the first stage. If the search fails, the fit is the first stage's
-too, with a warning.
-\itemize{
-\item \strong{Sensor noise, ARMA noise and negative orders} are chosen for each channel by Whittle's
-likelihood. Each must gain a deviance of 5 to 8, since each can also mimic a change of order.
-Once there is such a term, \code{A[i, i]} is kept only if it gains 2.
-\item \strong{A trend, one level shift in each channel, and cycles} are taken out of the levels. Cycles
-are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
-asked for, a trend is sought only in a single trial, and none of these with inputs.
-\item \strong{Spikes} are up to 3 successive values, 6 deviations from what their neighbours imply. They
-count as missing. A shock that the system carries on is no spike.
-\item \strong{A band.} Where the spectrum falls faster than any order allows, a filter has cut it off, and
-only the frequencies within are used. A long autoregression of the errors then serves to
-predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes from
-its channel's own spectrum, without further terms, and the couplings are fitted given those.
-\item \strong{Correlated noise} makes all channels inform each order, by their joint likelihood. That
-serves up to 40 channels with one lag, and needs 8 rows for each regressor. Otherwise, and
-where it has no maximum, each channel keeps its own fit.
-\item \strong{Missing values, inputs and trials} are met by the Kalman filter, whose errors take the place
-of the first stage's until the model returns to itself. Trials are weighted by their scale.
+\details{
+Give the data as it was recorded. The fit itself allows for means, trends, cycles, sensor noise,
+filters, spikes and missing values, and says what it found. \link{fogs_rules} says how it decides.
+}
+\section{After the fit}{
+\tabular{ll}{
+   To \tab Call \cr
+   See whether the model suits the data \tab \link[=plot.folti]{plot(fit)} \cr
+   Get intervals, tests and checks \tab \link[=summary.folti_fit]{summary(fit)}, \code{\link[=confint]{confint()}} \cr
+   Forecast \tab \link[=predict.folti]{predict(fit, n.ahead = 20)} \cr
+   Ask whether there is long memory \tab \code{\link[=fogs_test_memory]{fogs_test_memory()}} \cr
+   Ask which channel drives which \tab \code{\link[=fogs_test_coupling]{fogs_test_coupling()}}, \code{\link[=folti_directed]{folti_directed()}} \cr
+   Change a setting \tab \code{update(fit, lags = 2)} \cr
 }
 }
 
-\section{The first stage}{
-
-\code{preset = "paper"} is Algorithm 1 of the paper. It assumes zero means, a start from rest,
-independent channels and far more rows than channels. The default drops these assumptions, and
-its orders do not depend on the channels' means, units or sequence.
-\itemize{
-\item \strong{Mean and drift.} Each channel is centred and its equation gets a constant, so that trends
-are allowed.
-\item \strong{The start.} Where it lowers a channel's deviance by 6, the fit leaves out the first
-equation, or estimates the level that the memory starts from. That level is then the model's
-\code{mean}; otherwise \code{mean} is the sample mean. Equations that need lags or inputs from before the
-first row are left out, and so is the first equation of each of several trials.
-\item \strong{Orders from 0 to 2.} Smooth signals such as EEG need orders above 1.
-\item \strong{Two minima.} Orders 0 and 1 are both a VAR(1), and a high order with a very negative
-\code{A[i, i]} mimics a low one, so the loss often has two minima. The rule: add to the deviance
-\code{8 * log(1 + (A[i, i] / 0.35)^2 / 8)}, a heavy-tailed prior, widened by the standard error
-of \code{A[i, i]}. It decides near ties and yields to clear evidence. \code{print} shows a rival minimum
-that the data does not rule out. Turn it off with \code{prior = FALSE} if you expect \code{A[i, i]}
-near -1. From 8 channels on, the orders also get a Student prior whose centre and scale are
-learned from all of them, wherever that would move one to its other minimum.
-\item \strong{Sparse coupling.} \code{n^2} couplings overfit. So each is taken to be either absent or normal,
-and the share and size of the real ones are learned from all channels, by variational Bayes.
-\code{A} holds the posterior means, with 0 below a \code{probability} of 0.1, or throughout if none
-reaches 0.5. This works with more channels than rows. \code{vignette("networks")} has its accuracy.
-\item \strong{Dense coupling.} One ridge on all couplings takes that prior's place if it is more likely,
-or predicts clearly better. Its amount is the one with the highest marginal likelihood on the
-first 60\% of the equations, unless more predicts the rest (at most the last 2,048 rows) clearly
-better. From 400 equations for each regressor it is 0.
-}
+\section{Common settings}{
+\tabular{ll}{
+   For \tab Give \cr
+   The paper's Algorithm 1, with nothing added \tab \code{preset = "paper"} \cr
+   More short-memory lags \tab \code{lags = 3}, or \code{lags = "auto"} \cr
+   Orders that describe one band of frequencies \tab \code{band = c(1, 30)} \cr
+   ARFIMA \tab \code{mask = FALSE} \cr
+   One order for all channels \tab \code{commensurate = TRUE} \cr
+   The fastest fit, by least squares alone \tab \code{refine = FALSE} \cr
 }
 
-\section{Awkward data}{
 
-\itemize{
-\item \strong{Missing values in the first stage.} A channel loses an equation where its own value or one
-of its \code{lags} previous values is missing; a missing input costs all channels the equation.
-In its own memory, a gap is filled once it has ended, and other channels see its last known
-value. That weakens its couplings, and channels like it take them over, in tests too. The
-refinement has no such bias, nor has \code{gaps = "drop"}, which uses only the equations whose
-regressors were all observed.
-\item \strong{Trials with their own offsets}, such as EEG epochs. Under one mean the offsets would pass
-for memory. So where some channel gains more from it than chance explains, each trial gets a
-mean of its own, \code{mean + offsets[trial, ]}. The fit allows for the error of those means, by
-iterating: centring each trial yourself does not, and biases the orders of short trials. A
-trial in \code{newdata} then gets its offset from all its rows.
-\item \strong{Short records with a season or a trend}, such as sales or yearly economic series, get a
-model with \code{A = 0} and a prior that draws the orders towards 1: see \code{vignette("forecasts")}.
-Intervals and tests assume neither, and \code{prior = FALSE} turns it off.
-\item \strong{Constant channels} get zero coefficients and zero noise. Their order means nothing.
-\item \strong{Dependent channels}, such as copies, an average reference or EEG cleaned by ICA, have many
-equivalent couplings. The fit takes the smallest, selects none, and \code{print} names the channels.
-\item \strong{Explosive data} is fitted as accurately as by QR. Growth so large that doubles cannot hold
-the noise, about 1e13, is refused.
-}
+\code{\link[=fogs_control]{fogs_control()}} lists them all.
 }
 
 \examples{
@@ -172,5 +117,6 @@ Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
 fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
 }
 \seealso{
-\code{\link[=predict.folti]{predict.folti()}}, \code{\link[=fitted.folti]{fitted.folti()}}, \code{\link[=fogs_windows]{fogs_windows()}}, \code{\link[=fogs_stream]{fogs_stream()}}
+\code{vignette("fogs")} to get started; \code{\link[=fogs_windows]{fogs_windows()}} and \code{\link[=fogs_stream]{fogs_stream()}} for sliding
+windows and live data.
 }

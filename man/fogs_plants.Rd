@@ -43,7 +43,7 @@ row are taken to be as in it if they hold still there, and otherwise at their me
 \section{Limits}{
 
 Lags and delays are chosen for up to 8 channels, on the 10,000 rows where the inputs vary most.
-Wider data, streams and windows get a delay of 1. The spectral likelihood of \code{\link[=fogs_fit]{fogs_fit()}} takes
+Wider data, streams and windows get a delay of 1. The spectral likelihood of \link{fogs_rules} takes
 over above 8 channels, 50,000 rows or a quarter of missing values, for trials with their own
 offsets, and with \code{trend}, \code{season}, \code{band}, \code{forget} or \code{commensurate}.
 }

@@ -19,7 +19,7 @@ fogs_stream(
 \method{print}{fogs_stream}(x, ...)
 }
 \arguments{
-\item{preset}{\code{"default"} or \code{"paper"}.}
+\item{preset}{\code{"default"} for real data, or \code{"paper"} for Algorithm 1.}
 
 \item{...}{Settings of \code{\link[=fogs_control]{fogs_control()}}. With \code{forget}, the fit follows a drifting system.}
 

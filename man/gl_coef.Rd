@@ -34,7 +34,7 @@ for each. Names are matched to the channels.}
 \details{
 \code{gl_diff()} uses the full memory in time linear in the length, and agrees with the direct sum to
 1e-10 of the largest value. It never subtracts a mean. A negative order is the inverse.
-A missing value stays missing; later rows see it filled as \code{\link[=fogs_fit]{fogs_fit()}} describes.
+A missing value stays missing; later rows see it filled as \link{fogs_rules} describes.
 }
 \examples{
 gl_coef(0.4, 5)
