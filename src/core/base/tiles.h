@@ -193,29 +193,42 @@ class Tiles {
   }
 };
 
-template <class Pack>
-FOGS_INLINE void decay_row(const double* loss, double* sums, const Target& steps, Index row) {
-  Pack rate, sum, entered;
-  load(rate, loss + row);
-  load(sum, sums + row);
-  for (double* at = steps.data + row; at != steps.data + row + steps.cols * steps.stride;
-       at += steps.stride) {
-    load(entered, at);
-    std::memcpy(at, &sum, sizeof sum);
-    sum += entered - rate * sum;
+// Each step waits for the one before, so several vectors of rows go together.
+template <class Pack, int Count>
+FOGS_INLINE void decay_rows(const double* loss, double* sums, const Target& steps, Index row) {
+  constexpr Index kLanes = sizeof(Pack) / sizeof(double);
+  Pack rate[Count], sum[Count];
+  FOGS_UNROLL for (int i = 0; i < Count; ++i) {
+    load(rate[i], loss + row + i * kLanes);
+    load(sum[i], sums + row + i * kLanes);
   }
-  std::memcpy(sums + row, &sum, sizeof sum);
+  for (Index col = 0; col < steps.cols; ++col) {
+    FOGS_UNROLL for (int i = 0; i < Count; ++i) {
+      double* at = steps.data + col * steps.stride + row + i * kLanes;
+      Pack entered;
+      const Pack before = sum[i];
+      load(entered, at);
+      std::memcpy(at, &before, sizeof before);
+      sum[i] += entered - rate[i] * before;
+    }
+  }
+  FOGS_UNROLL for (int i = 0; i < Count; ++i) {
+    const Pack last = sum[i];
+    std::memcpy(sums + row + i * kLanes, &last, sizeof last);
+  }
 }
 
-template <int Lanes>
+template <int Lanes, int Count = 5>
 FOGS_INLINE void decay_with(const double* loss, double* sums, const Target steps, Index row = 0) {
-  for (; row + Lanes <= steps.rows; row += Lanes) {
-    decay_row<typename Vectors<Lanes>::Pack>(loss, sums, steps, row);
+  for (; row + Index{Count} * Lanes <= steps.rows; row += Index{Count} * Lanes) {
+    decay_rows<typename Vectors<Lanes>::Pack, Count>(loss, sums, steps, row);
   }
-  if constexpr (Lanes > 2) {
-    decay_with<Lanes / 2>(loss, sums, steps, row);
+  if constexpr (Count > 1) {
+    decay_with<Lanes, Count - 1>(loss, sums, steps, row);
+  } else if constexpr (Lanes > 2) {
+    decay_with<Lanes / 2, 1>(loss, sums, steps, row);
   } else if (row < steps.rows) {
-    decay_row<double>(loss, sums, steps, row);
+    decay_rows<double, 1>(loss, sums, steps, row);
   }
 }
 

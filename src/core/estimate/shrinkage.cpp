@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "base/triangles.h"
 #include "estimate/constants.h"
 #include "profile/regression.h"
 
@@ -13,39 +14,81 @@ namespace {
 
 constexpr auto kCount = static_cast<Index>(kShrinkAmounts.size());
 
-// The eigendecomposition of X X', for the shrunk regressors X of one group, each in units of its
-// channel's noise. In those directions a ridge of any amount is diagonal.
-struct RidgePath {
-  Matrix directions;  // shrunk x shrunk, applied to those rows of a column
-  Matrix solution;    // from directions to coefficients, before the division by value + amount
-  Matrix kept;        // shrunk x amounts: the share of each direction that stays in the loss
-  Matrix gains;       // 1 / (value + amount)
-  Vector log_determinants;
-
+// For the shrunk regressors X of one group, each in units of its channel's noise: X X' = Q T Q'
+// with a tridiagonal T. For each amount, T + amount = L D L' with a bidiagonal L. So in the
+// directions Q, a ridge of any amount costs a few operations a regressor.
+class RidgePath {
+ public:
   RidgePath(const Moments& moments, Index group, const Vector& variances, Index lags) {
     const Design& design = moments.design;
     const Index size = design.regressors(lags) - design.free();
-    Vector scales(size);
+    scales_.resize(size);
     for (Index j = 0; j < size; ++j) {
       const double variance = variances[j % design.channels];
-      scales[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
+      scales_[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
     }
-    const Matrix scaled =
-        scales.asDiagonal() *
-        moments.triangle(group).block(design.free(), design.free(), size, size).transpose();
-    const Eigen::SelfAdjointEigenSolver<Matrix> eigen(cross(scaled, scaled));
-    directions = eigen.eigenvectors();
-    solution = scales.asDiagonal() * product(scaled, directions);
-    const Eigen::ArrayXd values = eigen.eigenvalues().cwiseMax(0);
-    kept.resize(size, kCount);
-    gains.resize(size, kCount);
-    log_determinants.resize(kCount);
+    scaled_ = moments.triangle(group).block(design.free(), design.free(), size, size) *
+              scales_.asDiagonal();
+    const Eigen::Tridiagonalization<Matrix> form(triangle_outer(scaled_, scaled_));
+    directions = form.matrixQ();
+    const Vector diagonal = form.diagonal();
+    const Vector beside = form.subDiagonal();
+    multipliers_.setZero(size, kCount);
+    excess_.resize(size, kCount);
     for (Index a = 0; a < kCount; ++a) {
-      gains.col(a) = (values + kShrinkAmounts[a]).inverse();
-      kept.col(a) = (1 + values / kShrinkAmounts[a]).inverse();
-      log_determinants[a] = -kept.col(a).array().log().sum();
+      // No pivot is below the amount, unless rounding has made T indefinite.
+      for (double shift = 0; !factorise(diagonal, beside, shift, a);) {
+        shift = std::max(10 * shift, 1e-16 * diagonal.cwiseAbs().maxCoeff());
+      }
     }
+    const Eigen::Map<const Eigen::Array<double, 1, kCount>> amounts(kShrinkAmounts.data());
+    roots_ = (1 + excess_.array().rowwise() / amounts).rsqrt();
+    log_determinants = -2 * roots_.array().log().colwise().sum().transpose();
   }
+
+  // Maps columns in the directions Q to columns whose squares are their loss under the amount.
+  void whiten(Index a, Matrix& columns) const {
+    substitute(a, columns);
+    columns.array().colwise() *= roots_.col(a).array();
+  }
+
+  // From a response in the directions Q for each amount, which is overwritten, to the coefficients.
+  Matrix coefficients(Matrix& responses) const {
+    for (Index a = 0; a < kCount; ++a) {
+      auto x = responses.col(a);
+      substitute(a, x);
+      x.array() /= excess_.col(a).array() + kShrinkAmounts[a];
+      for (Index j = x.size() - 1; j > 0; --j) x[j - 1] -= multipliers_(j, a) * x[j];
+    }
+    return scales_.asDiagonal() * cross(scaled_, product(directions, responses));
+  }
+
+  Matrix directions;        // Q
+  Vector log_determinants;  // of I + T / amount
+
+ private:
+  bool factorise(const Vector& diagonal, const Vector& beside, double shift, Index a) {
+    for (Index j = 0; j < diagonal.size(); ++j) {
+      excess_(j, a) = diagonal[j] + shift;
+      if (j > 0) {
+        multipliers_(j, a) = beside[j - 1] / (excess_(j - 1, a) + kShrinkAmounts[a]);
+        excess_(j, a) -= multipliers_(j, a) * beside[j - 1];
+      }
+      if (excess_(j, a) < -kShrinkAmounts[a] / 2) return false;
+    }
+    return true;
+  }
+
+  // Applies the inverse of L.
+  void substitute(Index a, const Target& columns) const {
+    MatrixView x = view(columns);
+    for (Index j = 1; j < x.rows(); ++j) x.row(j) -= multipliers_(j, a) * x.row(j - 1);
+  }
+
+  Vector scales_;
+  Matrix scaled_;
+  // A column for each amount: below the diagonal of L; D - amount; and sqrt(amount / D).
+  Matrix multipliers_, excess_, roots_;
 };
 
 // A channel's fits for all amounts: the weights of its columns, and the regressors' coefficients.
@@ -58,7 +101,7 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
                           const RidgePath& path, const Matrix& weights) {
   const Design& design = moments.design;
   const Index free = design.free();
-  const Index shrunk = path.kept.rows();
+  const Index shrunk = path.directions.rows();
   const Index rest = design.height() - free - shrunk;
   const Index basis_size = design.basis_size;
   const Index owned = columns.cols() - basis_size;
@@ -78,25 +121,27 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
   const auto top = rows.topRows(shrunk);
   const Matrix fixed_cross = cross(rows.bottomLeftCorner(rest, owned), rows.bottomRows(rest));
   const Vector fixed_squares = rows.bottomRows(rest).colwise().squaredNorm().transpose();
-  const Matrix squares = cross(Matrix(top.cwiseAbs2()), path.kept);
   const double floor = 1e-20 * columns.col(0).squaredNorm() + 1e-300;
   const double degrees = std::max(moments.count[channel] - static_cast<double>(free + owned), 1.0);
 
   Candidates fits{Matrix(columns.cols(), kCount), Matrix(free + shrunk, kCount), Vector(kCount)};
   Matrix along(shrunk, kCount);
-  Matrix weighted, sums, gram;
+  Matrix whitened, sums, gram;
   for (Index a = 0; a < kCount; ++a) {
-    weighted = path.kept.col(a).asDiagonal() * top.leftCols(owned);
+    whitened = top;
+    path.whiten(a, whitened);
     sums = fixed_cross;
-    add_cross(weighted, top, sums);
+    add_cross(whitened.leftCols(owned), whitened, sums);
     gram = sums.leftCols(owned);
     gram.diagonal().array() += 1e-15;
     cholesky(gram);
     solve_transposed(gram, sums);
     Index best = 0;
-    const double loss = (fixed_squares + squares.col(a) - sums.colwise().squaredNorm().transpose())
-                            .tail(weights.cols())
-                            .minCoeff(&best);
+    const double loss =
+        (fixed_squares +
+         (whitened.colwise().squaredNorm() - sums.colwise().squaredNorm()).transpose())
+            .tail(weights.cols())
+            .minCoeff(&best);
     fits.deviance[a] = degrees * std::log(std::max(loss, floor)) + path.log_determinants[a] +
                        2 * std::log(std::abs(gram.diagonal().prod()) + 1e-300);
     auto own = fits.combinations.col(a).head(owned);
@@ -109,8 +154,7 @@ Candidates fit_candidates(const Moments& moments, Index channel, const Matrix& c
   multiply(explained, fits.combinations.bottomRows(basis_size), fits.combinations.topRows(owned),
            Into::kSubtract);
   solve_upper(own_triangle, fits.combinations.topRows(owned));
-  along.array() *= path.gains.array();
-  multiply(path.solution, along, fits.coefficients.bottomRows(shrunk));
+  fits.coefficients.bottomRows(shrunk) = path.coefficients(along);
   const auto triangle = moments.triangle(moments.group[channel]);
   multiply(columns.topRows(free), fits.combinations, fits.coefficients.topRows(free));
   multiply(triangle.block(0, free, free, shrunk), fits.coefficients.bottomRows(shrunk),

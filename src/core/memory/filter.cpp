@@ -5,7 +5,11 @@
 #include <cmath>
 #include <cstring>
 
+#include "memory/reach.h"
+
 namespace fogs {
+
+using BlockView = Eigen::Map<Eigen::Matrix<double, kBlock, 1>>;
 
 Kernels gl_kernel(double alpha, const Quadrature& quadrature) {
   Kernels kernel{Matrix(kExactLags + kBlock, 1), quadrature.weights(alpha)};
@@ -44,12 +48,12 @@ Vector Memory::past_of_ones(double rows) const {
 }
 
 void Memory::past_weights(const Kernels& kernels, Index kernel, const Target& out) const {
-  MatrixView weights = view(out);
+  const auto column = [&](Index j) { return BlockView(out.data + j * out.stride); };
   for (Index j = 0; j < lags_; ++j) {
-    weights.col(j) = kernels.exact.col(kernel).segment(lags_ - j, kBlock);
+    column(j) = kernels.exact.col(kernel).segment<kBlock>(lags_ - j);
   }
   for (Index r = 0; r < rates_.size(); ++r) {
-    weights.col(lags_ + r) = kernels.weights(r, kernel) * fade_.col(r);
+    column(lags_ + r) = kernels.weights(r, kernel) * fade_.col(r).head<kBlock>();
   }
 }
 
@@ -100,24 +104,30 @@ void Memory::advance(double* past, const double* values, Index rows, const Targe
 Filter::Filter(const Memory& memory, const Kernels& kernels, double tolerance, double horizon)
     : memory_(&memory) {
   const Index count = kernels.exact.cols();
-  Matrix far(kBlock * count, memory.size());
-  for (Index k = 0; k < count; ++k) {
-    memory.past_weights(kernels, k, far.middleRows(k * kBlock, kBlock));
-  }
-  if (tolerance > 0 && count > 2) {
-    // Scaled by the most that each part of the past can hold, for values up to 1.
-    const Vector reach = memory.past_of_ones(horizon);
-    const Matrix directions = column_space(far * reach.asDiagonal(), tolerance);
-    summary_ = cross(directions, far);
-    far = directions;
-  }
-  depth_ = kBlock + far.cols();
-  weights_ = Matrix::Zero(kBlock, depth_ * count);
-  for (Index k = 0; k < count; ++k) {
-    for (Index b = 0; b < kBlock; ++b) {
-      weights_.col(k * depth_ + b).tail(kBlock - b) = kernels.exact.col(k).head(kBlock - b);
+  Matrix directions;
+  const bool projected = tolerance > 0 && count > 2;
+  if (projected) {
+    Matrix far(kBlock * count, memory.size());
+    for (Index k = 0; k < count; ++k) {
+      memory.past_weights(kernels, k, far.middleRows(k * kBlock, kBlock));
     }
-    weights_.middleCols(k * depth_ + kBlock, far.cols()) = far.middleRows(k * kBlock, kBlock);
+    directions = column_space(product(far, reachable_pasts(memory, horizon)), tolerance);
+    summary_ = cross(directions, far);
+  }
+  depth_ = kBlock + (projected ? directions.cols() : memory.size());
+  weights_.resize(kBlock, depth_ * count);
+  std::array<double, 2 * kBlock> padded{};
+  for (Index k = 0; k < count; ++k) {
+    std::copy_n(&kernels.exact(0, k), kBlock, &padded[kBlock]);
+    for (Index b = 0; b < kBlock; ++b) {
+      BlockView(&weights_(0, k * depth_ + b)) = BlockView(&padded[kBlock - b]);
+    }
+    auto far = weights_.middleCols(k * depth_ + kBlock, depth_ - kBlock);
+    if (projected) {
+      far = directions.middleRows(k * kBlock, kBlock);
+    } else {
+      memory.past_weights(kernels, k, far);
+    }
   }
 }
 

@@ -68,16 +68,11 @@ class Filter {
   void apply(double* past, const double* values, Index rows, const Target& out,
              FilterSpace& space) const;
 
-  // The first half of apply(). A column for each block holds its values, then what the kernels need
-  // of its past. It lies in `space`.
+ private:
+  // A column for each block holds its values, then what the kernels need of its past. It lies in
+  // `space`.
   Source states(double* past, const double* values, Index rows, FilterSpace& space) const;
 
-  // The second half: for each kernel, side by side, the kBlock x depth() map from a state to a
-  // block.
-  const Matrix& weights() const { return weights_; }
-  Index depth() const { return depth_; }
-
- private:
   const Memory* memory_;
   Matrix summary_;  // directions x size, or empty
   Matrix weights_;  // kBlock x (kBlock + directions) for each kernel, side by side

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/relay.h"
+
 namespace fogs {
 
 void read_regressors(const Model& model, const Recording& recording, Index from,
@@ -25,46 +27,49 @@ void one_step(const Model& model, const Recording& recording, Index begin,
 
   const EquationRule rule{1, model.lags(), 0, model.input_lag};
 
-  // A block is long enough to be worth its threads, and short enough to stay in cache.
-  const Index tiles = (recording.rows - begin + kTile - 1) / kTile;
-  Matrix block(kTile * std::min(tiles, std::max<Index>(8, 768 / n)), n);
-  for (Index first = begin; first < recording.rows; first += block.rows()) {
-    const Index last = std::min(first + block.rows(), recording.rows);
-    const double work = static_cast<double>((last - first) * n) *
-                        (kFilterWork + static_cast<double>(coefficients.rows()));
-    const Index groups = std::min(n, workers.threads_for(work));
-    workers.for_each(groups, work, [&](Index group) {
-      const Index low = n * group / groups;
-      const Index high = n * (group + 1) / groups;
-      Matrix regressors(std::min(kTile, last - first), coefficients.rows());
-      regressors.rightCols(1).setOnes();
-      FilterSpace space;
-      Vector observed(kTile);
-      for (Index from = first; from < last; from += kTile) {
-        const Index rows = std::min(kTile, last - from);
-        for (Index i = low; i < high; ++i) {
-          double* out = &block(from - first, i);
-          recording.channels[i].read(from, rows, model.mean[i], Fill::kBridge, out);
-          differences[i].apply(out, rows, space);
-        }
-        read_regressors(model, recording, from,
-                        regressors.topLeftCorner(rows, regressors.cols() - 1));
-        multiply(regressors.topRows(rows), coefficients.middleCols(low, high - low),
-                 block.block(from - first, low, rows, high - low), Into::kSubtract);
-        for (Index i = low; i < high; ++i) {
-          auto out = block.col(i).segment(from - first, rows);
-          if (predictions) {
-            recording.channels[i].read(from, rows, 0, Fill::kBridge, observed.data());
-            out = observed.head(rows) - out;
-            rule.mark_unpredictable(recording, i, from, rows, kMissing, out.data());
-          } else {
-            rule.mark_lost(recording, i, from, rows, kMissing, out.data());
+  // Threads take blocks of rows that stay in cache. The stations are the channels' differences, and
+  // then the sink.
+  const Index length = std::min(kTile * (n > 16 ? 4 : 8), recording.rows - begin);
+  if (length <= 0) return;
+  const double work = static_cast<double>((recording.rows - begin) * n) *
+                      (kFilterWork + static_cast<double>(coefficients.rows()));
+  Relay relay(n + 1, workers);
+  relay.run((recording.rows - begin + length - 1) / length, work, [&] {
+    return [&, block = Matrix((length + kBlock - 1) / kBlock * kBlock, n),
+            regressors = Matrix(std::min(kTile, length), coefficients.rows()),
+            space = FilterSpace()](Index task) mutable {
+      const Index first = begin + task * length;
+      const Index count = std::min(length, recording.rows - first);
+      for (Index i = 0; i < n; ++i) {
+        recording.channels[i].read(first, count, model.mean[i], Fill::kBridge, &block(0, i));
+        relay.pass(i, task, [&] {
+          for (Index row = 0; row < count; row += kTile) {
+            differences[i].apply(&block(row, i), std::min(kTile, count - row), space);
           }
+        });
+      }
+      regressors.rightCols(1).setOnes();
+      for (Index row = 0; row < count; row += kTile) {
+        const Index rows = std::min(kTile, count - row);
+        read_regressors(model, recording, first + row,
+                        regressors.topLeftCorner(rows, regressors.cols() - 1));
+        multiply(regressors.topRows(rows), coefficients, block.middleRows(row, rows),
+                 Into::kSubtract);
+      }
+      Vector observed(predictions ? count : 0);
+      for (Index i = 0; i < n; ++i) {
+        auto out = block.col(i).head(count);
+        if (predictions) {
+          recording.channels[i].read(first, count, 0, Fill::kBridge, observed.data());
+          out = observed - out;
+          rule.mark_unpredictable(recording, i, first, count, kMissing, out.data());
+        } else {
+          rule.mark_lost(recording, i, first, count, kMissing, out.data());
         }
       }
-    });
-    sink(first, block.topRows(last - first));
-  }
+      relay.pass(n, task, [&] { sink(first, block.topRows(count)); });
+    };
+  });
 }
 
 void equation_errors(const Model& model, const EquationRule& rule, const Vector& first_errors,

@@ -11,7 +11,8 @@
 
 namespace fogs {
 
-// Receives the first row and a block of rows by channels. It may overwrite the block.
+// Receives the first row and a block of rows by channels. It may overwrite the block. Blocks come
+// in order and one at a time, but on any thread.
 using ErrorSink = std::function<void(Index, const Target&)>;
 
 // The one-step errors of rows `begin` onwards, block by block, with differences that stand at

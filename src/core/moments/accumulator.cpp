@@ -10,8 +10,11 @@
 namespace fogs {
 namespace {
 
-// The most numbers in the triangles of all groups: 2 GB.
-constexpr double kLargestTriangles = 2.5e8;
+// The most numbers in the triangles of all groups: 700 MB. A fit holds up to five such arrays.
+constexpr double kLargestTriangles = 8.75e7;
+// In the first tile, the residuals' products are found by subtraction if they keep this share, for
+// an error below 1e-8.
+constexpr double kAccurateShare = 5e-6;
 
 // Gives each channel that has a gap a group of its own.
 void split_groups(Moments& moments, const std::vector<Piece>& pieces) {
@@ -32,6 +35,13 @@ void split_groups(Moments& moments, const std::vector<Piece>& pieces) {
   for (Index g = old_groups; g < groups; ++g) moments.triangle(g) = moments.triangle(0);
 }
 
+// Channels of one group, for one thread. Results do not depend on which job has which channel.
+struct Job {
+  Index group;
+  std::vector<Index> channels;
+  bool first;  // among the group's jobs
+};
+
 std::vector<Job> make_jobs(const Moments& moments, Index threads) {
   std::vector<Index> complete;
   std::vector<Job> gappy;
@@ -39,7 +49,7 @@ std::vector<Job> make_jobs(const Moments& moments, Index threads) {
     if (moments.group[i] == 0) {
       complete.push_back(i);
     } else {
-      gappy.push_back({moments.group[i], {i}, 0, 1});
+      gappy.push_back({moments.group[i], {i}, true});
     }
   }
   const auto count = static_cast<Index>(complete.size());
@@ -48,10 +58,36 @@ std::vector<Job> make_jobs(const Moments& moments, Index threads) {
   jobs.reserve(parts + gappy.size());
   for (Index part = 0; part < parts; ++part) {
     const auto first = complete.begin() + count * part / parts;
-    jobs.push_back({0, {first, complete.begin() + count * (part + 1) / parts}, part, parts});
+    jobs.push_back({0, {first, complete.begin() + count * (part + 1) / parts}, part == 0});
   }
   jobs.insert(jobs.end(), gappy.begin(), gappy.end());
   return jobs;
+}
+
+// A channel's columns of the moments, from rows of its own columns, which are overwritten. The
+// first of these rows go with the orthonormal shared columns q. Cholesky serves where it keeps the
+// digits.
+Matrix regress(const Source& q, const Target& rows, const Accumulator& accumulator) {
+  const Design& design = accumulator.moments.design;
+  const Index own = rows.cols;
+  auto top = view(rows).topRows(q.rows);
+  Matrix columns = Matrix::Zero(design.height(), own);
+  auto along = columns.topRows(q.cols);
+  add_cross(q, top, along);
+  const auto by_cholesky = [&](const Source& taken, double share) {
+    if (q.rows <= design.height() + own) return false;
+    Matrix gram = Matrix::Zero(own, own);
+    add_gram(view(rows), gram, own);
+    const Vector squares = gram.diagonal();
+    if (taken.rows > 0) gram -= cross(taken, taken);
+    if (!factorise_rest(gram, squares, design, *accumulator.basis, share)) return false;
+    columns.bottomRows(own) = gram;
+    return true;
+  };
+  if (q.rows == rows.rows && by_cholesky(along, kAccurateShare)) return columns;
+  multiply(q, along, top, Into::kSubtract);
+  if (!by_cholesky(along.topRows(0), kLeastShare)) columns.bottomRows(own) = orthogonalise(rows);
+  return columns;
 }
 
 // The accurate route: each tile is stacked under the moments and factorised again. The jobs of a
@@ -60,7 +96,7 @@ void absorb_by_qr(const Pass& pass, const Job& job, Accumulator& after) {
   const Design& design = after.moments.design;
   const Index width = design.shared();
   const Index own = design.own();
-  EquationReader reader = pass.reader(job);
+  EquationReader reader = pass.reader(job.group > 0 ? job.channels[0] : kCompleteChannel);
   Matrix triangle = pass.before.moments.triangle(job.group);
   Matrix shared(width + kTile, width);
   Matrix stack(width + kTile + own, own);
@@ -79,17 +115,11 @@ void absorb_by_qr(const Pass& pass, const Job& job, Accumulator& after) {
         stack.topRows(top) = columns.topRows(top);
         reader.read_own(i, &after.pasts(0, i), stack.middleRows(top, rows));
         stack.middleRows(top + rows, bottom) = columns.bottomRows(bottom);
-        columns.topRows(width) = project_out(shared.topRows(top + rows), stack.topRows(top + rows));
-        const auto rest = stack.topRows(top + rows + bottom);
-        Matrix gram = Matrix::Zero(own, own);
-        add_gram(rest, gram, own);
-        const bool resolved = top + rows > design.height() + own &&
-                              factorise_rest(gram, gram.diagonal(), design, *after.basis);
-        columns.bottomRows(own) = resolved ? gram : orthogonalise(stack.topRows(rest.rows()));
+        columns = regress(shared.topRows(top + rows), stack.topRows(top + rows + bottom), after);
       }
     }
   }
-  if (job.part == 0) after.moments.triangle(job.group) = triangle;
+  if (job.first) after.moments.triangle(job.group) = triangle;
   for (const Index i : job.channels) after.moments.count[i] = count;
 }
 
@@ -129,15 +159,15 @@ void Accumulator::absorb(std::vector<Piece> pieces, Workers& workers) {
   split_groups(moments, pieces);
   moments.fade(std::pow(design.forget, static_cast<double>(rows)));
 
-  const double work = static_cast<double>(rows * n * design.own() * (design.shared() + 60));
-  const std::vector<Job> jobs = make_jobs(moments, workers.threads_for(work));
   const Accumulator before = *this;
-  const Pass pass{before, known_origin(), pieces, jobs, work, workers};
+  const Pass pass{before, known_origin(), pieces, workers};
   const double equations = static_cast<double>(rows) + moments.count.minCoeff();
   if (rows > kTile && equations > static_cast<double>(2 * design.height())) {
     if (absorb_by_products(pass, *this)) return;
     *this = before;
   }
+  const double work = pass.work(rows);
+  const std::vector<Job> jobs = make_jobs(moments, workers.threads_for(work));
   workers.for_each(static_cast<Index>(jobs.size()), work,
                    [&](Index job) { absorb_by_qr(pass, jobs[job], *this); });
 }

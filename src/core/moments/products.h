@@ -7,32 +7,37 @@
 
 namespace fogs {
 
-// Channels of one group, for one thread. Results do not depend on which job has which channel.
-struct Job {
-  Index group;
-  std::vector<Index> channels;
-  Index part, parts;  // its place among the group's jobs
-};
+// What is left of a column after regression must be this share of its sum of squares.
+constexpr double kLeastShare = 1e-7;
+
+// The kernels' columns are nearly dependent by design. This share of their sums of squares, about
+// the rounding error, keeps them positive definite.
+constexpr double kJitter = 3e-14;
 
 // One call of Accumulator::absorb().
 struct Pass {
   const Accumulator& before;
   Vector origin;
   const std::vector<Piece>& pieces;
-  const std::vector<Job>& jobs;
-  double work;
   Workers& workers;
 
-  EquationReader reader(const Job& job) const {
-    return {before.moments.design, *before.basis, origin,
-            job.group > 0 ? job.channels[0] : kCompleteChannel};
+  // For the equations of a channel, which may be kCompleteChannel.
+  EquationReader reader(Index gappy) const {
+    return {before.moments.design, *before.basis, origin, gappy};
+  }
+
+  // The multiplications that so many rows cost, if the kernels' columns are formed.
+  double work(Index rows) const {
+    const Design& design = before.moments.design;
+    return static_cast<double>(rows * design.channels * design.own() * (design.shared() + 60));
   }
 };
 
 // `gram` holds the products of a channel's own columns after regression on the shared ones, and
 // `squares` their sums of squares before it. Overwrites `gram` by its Cholesky factor. False if the
-// subtraction has cancelled digits that the fit needs.
-bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis);
+// subtraction has left less than `share` of what the fit needs.
+bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, const Basis& basis,
+                    double share = kLeastShare);
 
 // False, leaving `after` undefined, if the sums have lost digits that the fit needs.
 bool absorb_by_products(const Pass& pass, Accumulator& after);

@@ -122,9 +122,19 @@ void EquationReader::read_own(Index channel, double* past, const Target& out) {
   apply_weights(out);
 }
 
-Source EquationReader::read_states(Index channel, double* past, Index rows) {
-  recording_->channels[channel].read(from_, rows, origin_[channel], Fill::kBridge, values_.data());
-  return basis_.filter.states(past, values_.data(), rows, space_);
+double EquationReader::find_lost(Index channel, Index rows, std::vector<Index>& lost) {
+  auto roots = values_.head(rows);
+  if (weighted_) {
+    roots = roots_.head(rows);
+  } else {
+    roots.setOnes();
+  }
+  design_.rule().mark_lost(*recording_, channel, from_, rows, 0, roots.data());
+  lost.clear();
+  for (Index r = unused_; r < rows; ++r) {
+    if (roots[r] == 0 && (!weighted_ || roots_[r] > 0)) lost.push_back(r);
+  }
+  return roots.squaredNorm();
 }
 
 }  // namespace fogs

@@ -40,11 +40,8 @@ class EquationReader {
   // Writes a channel's own columns for that tile, and moves its past on.
   void read_own(Index channel, double* past, const Target& out);
 
-  // Does the tile consist of whole blocks of equations with weight 1?
-  bool is_plain(Index rows) const { return !weighted_ && unused_ == 0 && rows % kBlock == 0; }
-
-  // In place of read_own(): the filter's states, from which the kernels' columns follow.
-  Source read_states(Index channel, double* past, Index rows);
+  // Lists those of the tile's equations that a channel loses, and returns the weight of the others.
+  double find_lost(Index channel, Index rows, std::vector<Index>& lost);
 
  private:
   double weigh(const Piece& piece, Index rows);

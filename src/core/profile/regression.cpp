@@ -1,12 +1,21 @@
 #include "profile/regression.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "base/triangles.h"
 
 namespace fogs {
 
 Matrix triangle_inverse(const Matrix& triangle) {
   Matrix inverse = Matrix::Identity(triangle.rows(), triangle.cols());
-  solve_transposed(triangle, inverse);
+  // The transposed inverse is zero above its diagonal.
+  constexpr Index kStrip = 48;
+  for (Index first = 0; first < triangle.cols(); first += kStrip) {
+    const Index rest = triangle.cols() - first;
+    solve_transposed(triangle.bottomRightCorner(rest, rest),
+                     inverse.block(first, first, rest, std::min(kStrip, rest)));
+  }
   return inverse.transpose();
 }
 
@@ -46,18 +55,27 @@ SharedRegression::SharedRegression(const Moments& moments, Index group, const Pe
     leverage = (triangle.diagonal().array() != 0).cast<double>();
     return;
   }
+  // The rows of the data and of the penalty take turns, so that each column ends in zeros.
   Matrix stack = Matrix::Zero(2 * size, size);
-  stack.topRows(size) = triangle;
-  stack.bottomRows(size).diagonal() = added.cwiseSqrt();
+  const auto every_other = [&](Index row) {
+    return Eigen::Map<Matrix, 0, Eigen::Stride<Eigen::Dynamic, 2>>(stack.data() + row, size, size,
+                                                                   {2 * size, 2});
+  };
+  every_other(0) = triangle;
+  every_other(1).diagonal() = added.cwiseSqrt();
   root = triangle_inverse(orthogonalise(stack));
-  const Matrix projection = stack.topRows(size).transpose();
-  coefficients = product(root, projection);
+  const Matrix top = every_other(0);
+  coefficients = triangle_outer(root, top);
   leverage = coefficients.transpose().cwiseProduct(triangle).colwise().sum().transpose();
   // With a ridge alone the loss is the plain residual sum of squares, as in the paper. Shrinkage is
   // a normal prior on the couplings, so with it the loss includes the penalty.
-  residual = product(stack.topRows(penalty.shrinks() ? 2 * size : size), projection);
+  residual.resize(penalty.shrinks() ? 2 * size : size, size);
+  residual.topRows(size) = triangle_outer(top, top);
   residual.diagonal().array() -= 1;
-  if (penalty.shrinks()) residual = orthogonalise(residual);
+  if (!penalty.shrinks()) return;
+  residual.bottomRows(size) = triangle_outer(Matrix(every_other(1)), top);
+  // Half as many rows repay their cost only if many channels use them.
+  if (group == 0) residual = orthogonalise(residual);
 }
 
 ChannelRegression::ChannelRegression(const Moments& moments, Index channel, const Penalty& penalty,
