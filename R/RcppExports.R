@@ -181,6 +181,10 @@ core_spectrum <- function(model, root, frequencies, threads) {
     .Call(`_fogs_core_spectrum`, model, root, frequencies, threads)
 }
 
+core_power <- function(model, root, frequencies, threads) {
+    .Call(`_fogs_core_power`, model, root, frequencies, threads)
+}
+
 core_autocovariance <- function(model, root, last_lag, scores) {
     .Call(`_fogs_core_autocovariance`, model, root, last_lag, scores)
 }

@@ -71,6 +71,9 @@ constants <- list(
   # An order is weakly identified if its confidence set spans more than 0.3, which is over half of
   # the range of stationary long memory, 0 to 0.5.
   weak_width = 0.3,
+  # A table names a gap in a confidence set from a width of 0.1. Narrower ones come and go with the
+  # level, where the deviance runs close to its limit.
+  named_gap = 0.1,
 
   # An order within 1e-4 of an end of its range prints as that end, and counts as on it. Windowed
   # fits say so if that is true of most orders; fewer are expected by chance in short windows.
@@ -104,8 +107,11 @@ constants <- list(
   same_estimate = 1e-4,
 
   # Welch's estimate takes segments of an eighth of the rows, so that it averages 15 of them. Below
-  # 16 rows a segment resolves nothing. Over 2,048 rows, or 200 segments, a plot shows no gain.
-  welch_parts = 8, welch_rows = c(16, 2048), welch_segments = 200
+  # 16 rows a segment resolves nothing. Over 2,048 rows, or 400,000 in all, a plot shows no gain.
+  welch_parts = 8, welch_rows = 2048, least_welch_rows = 16, welch_total = 409600,
+  # The plot of a fit must reach the low frequencies, where memory shows. So it takes longer
+  # segments, and averages neighbouring frequencies instead.
+  plotted_parts = 2, plotted_rows = 8192
 )
 
 # What tells a clock's noise from a hole. Lengths are in steps.

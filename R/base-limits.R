@@ -28,7 +28,7 @@ limits <- list(
   channels = 1024, lags = 100, regressors = 2048, grid = 1e5, horizon = 1e6, values = 1e9,
   stream_rows = 1e10, magnitude = 1e100, threads = 256, replicates = 1e6,
   covariance_lag = 1e4, arma = 8, smoothed = 2e7, stream_spectrum = 64, plant_channels = 8,
-  regulated = 1000
+  regulated = 1000, gigabytes = 4
 )
 
 #' Refuse a size past its limit
@@ -43,6 +43,23 @@ check_limit <- function(size, limit, what, remedy) {
     abort(
       "limit", "Too many ", what, ": ", format_count(size), ", where the limit is ",
       format_count(limits[[limit]]), ". ", remedy
+    )
+  }
+}
+
+#' Refuse work that needs more memory than the user allows
+#'
+#' @param values Number of doubles that it holds at once.
+#' @param remedy String, a sentence.
+#' @noRd
+check_memory <- function(values, remedy) {
+  allowed <- getOption("fogs.memory", limits$gigabytes)
+  allowed <- check_numbers(allowed, "options(fogs.memory = )", 0, 1e6)
+  if (8e-9 * values > allowed) {
+    abort(
+      "limit", "This needs about ", format_value(8e-9 * values, 2),
+      " GB of memory, where the limit is ",
+      allowed, ". ", remedy, " Or raise the limit with options(fogs.memory = )."
     )
   }
 }

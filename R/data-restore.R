@@ -134,3 +134,15 @@ given_inputs <- function(inputs, trials) {
     Map(function(u, series) u[series$frame$rows %||% TRUE, , drop = FALSE], inputs, trials)
   }
 }
+
+#' Where the user's rows lie in a series, which may be sorted and have its holes filled
+#'
+#' @param series A result of `as_series()`.
+#' @param rows The user's row numbers, or `NULL` for all.
+#' @param arg String, the argument's name.
+#' @return An integer vector of rows of the series' `values`, with `NA` for one that was dropped.
+#' @noRd
+placed_rows <- function(series, rows, arg) {
+  places <- series$frame$rows %||% seq_len(nrow(series$values))
+  if (is.null(rows)) places else places[check_numbers(rows, arg, 1, length(places), NULL, TRUE)]
+}

@@ -112,10 +112,17 @@ plot.fogs_study <- function(x, measure = c("alpha_mse", "A_mse", "alpha_max", "A
   curve <- if (length(unique(other)) > 1) paste(means$method, other) else means$method
   at <- replace(means[[along]], is.na(means[[along]]), 1)
   by_curve <- function(column) tapply(means[[column]], list(at, curve), mean)
-  plot_curves(
+  curves <- column_curves(
     sort(unique(at)), by_curve("mean"), pmax(by_curve("lower"), by_curve("mean") / 10),
-    by_curve("upper"),
-    log = if (all(at > 0)) "xy" else "y", type = "o", xlab = along, ylab = measure
+    by_curve("upper"), type = "o"
   )
+  labels <- c(
+    steps = "Steps", sigma = "Standard deviation of the noise", alpha_mse = "MSE of the orders",
+    A_mse = "MSE of A", alpha_max = "Largest error in an order", A_norm = "Norm of the error in A"
+  )
+  draw_panels(list(curve_panel(
+    curves, "Mean error, with 95% bands", labels[[along]], labels[[measure]],
+    log = if (all(at > 0)) "xy" else "y"
+  )))
   invisible(x)
 }

@@ -67,53 +67,18 @@ profile_curves <- function(basis, level) {
 #' @rdname profile.folti_fit
 #' @export
 print.folti_profile <- function(x, ...) {
-  say(100 * x$level, "% confidence sets of the orders")
-  print_rows(
-    cbind(order = format_order(x$estimate), set = format_sets(x$sets)), colnames(x$alpha), 20
-  )
+  say("The orders, with intervals from their profile likelihood")
+  table <- order_table(x$estimate, x$sets, x$level)
+  print_rows(table, colnames(x$alpha), 20)
+  if ("except" %in% colnames(table)) say("(", except_meaning, ")")
   invisible(x)
-}
-
-#' Confidence sets as text
-#'
-#' @param sets Data frame of `channel` (a factor), `lower` and `upper`.
-#' @return A character vector with a string for each channel.
-#' @noRd
-format_sets <- function(sets) {
-  pieces <- paste(format_order(sets$lower), "to", format_order(sets$upper))
-  vapply(split(pieces, sets$channel), paste, "", collapse = " or ", USE.NAMES = FALSE)
 }
 
 #' @rdname profile.folti_fit
 #' @export
 plot.folti_profile <- function(x, channels = NULL, ...) {
-  with_panels(1, draw_profile(x, check_channels(channels, colnames(x$alpha))))
+  draw_panels(list(profile_panel(x, channels)))
   invisible(x)
-}
-
-#' Draw profiles in one panel
-#'
-#' @param profile A result of `profile()`.
-#' @param channels Integer vector.
-#' @noRd
-draw_profile <- function(profile, channels) {
-  height <- 1 + pmax(profile$deviance, 0)
-  labels <- colnames(height)[channels]
-  legend <- length(channels) %in% 2:6
-  open_panel(
-    profile$alpha[, channels], c(1, 10, height[, channels]),
-    log = "y", headroom = 0.25 * legend, xlab = "Order", ylab = "1 + deviance",
-    main = "Profiled loss"
-  )
-  graphics::abline(h = 1 + mean(profile$cutoff[channels]), lty = 3)
-  colours <- line_colours(length(channels))
-  for (k in seq_along(channels)) {
-    alpha <- profile$alpha[, channels[k]]
-    graphics::lines(alpha, height[, channels[k]], col = colours[k])
-    at <- which.min(abs(alpha - profile$estimate[channels[k]]))
-    graphics::points(alpha[at], height[at, channels[k]], pch = 20, col = colours[k])
-  }
-  if (legend) draw_legend(labels, colours)
 }
 
 #' Draw models from a fit's likelihood

@@ -67,6 +67,5 @@ rolling_origins <- function(origins, series, model) {
     end <- if (length(model$rows) == 1) model$rows - rows_since_fit(series, model)
     return(seq(if (isTRUE(end >= 1 && end < rows)) end else 1, rows))
   }
-  places <- series$frame$rows %||% seq_len(rows)
-  sort(unique(places[check_numbers(origins, "origins", 1, length(places), NULL, whole = TRUE)]))
+  sort(unique(placed_rows(series, origins, "origins")))
 }

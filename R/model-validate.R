@@ -33,11 +33,7 @@ fogs_validate <- function(fit, newdata = NULL, newxreg = NULL, rows = NULL) {
   model <- as_predictor(check_object(fit, "fit"))
   data <- model_data(model, newdata, newxreg)
   runs <- lapply(seq_along(data$data), free_run, model = model, data = data)
-  scored <- lapply(data$data, function(series) {
-    places <- series$frame$rows %||% seq_len(nrow(series$values))
-    if (!is.null(rows)) rows <- check_numbers(rows, "rows", 1, length(places), NULL, whole = TRUE)
-    places[rows %||% TRUE]
-  })
+  scored <- lapply(data$data, placed_rows, rows, "rows")
   pooled <- function(parts) {
     do.call(rbind, Map(function(values, at) unclass(values)[at, , drop = FALSE], parts, scored))
   }
@@ -118,7 +114,8 @@ likelier_start <- function(model, values, inputs) {
 #' @param model,data As in `free_run()`.
 #' @param run Its result, or `NULL`.
 #' @param scored Numeric vector of the rows that count, or `NULL` for all.
-#' @return A list of `time`, `scored`, and the matrices `observed`, `run` and `inputs`.
+#' @return A list of `time`, `time_label`, `scored`, and the matrices `observed`, `run` and
+#'   `inputs`.
 #' @noRd
 run_to_draw <- function(model, data, run, scored = NULL) {
   series <- data$data[[length(data$data)]]
@@ -128,7 +125,7 @@ run_to_draw <- function(model, data, run, scored = NULL) {
   if (!is.null(inputs)) colnames(inputs) <- input_labels(model)
   list(
     time = series_time(series, seq_len(nrow(observed))), observed = observed, run = run,
-    inputs = inputs, scored = scored
+    inputs = inputs, scored = scored, time_label = time_label(series)
   )
 }
 
@@ -143,10 +140,11 @@ print.fogs_validation <- function(x, ...) {
 #' @rdname fogs_validate
 #' @export
 plot.fogs_validation <- function(x, channels = NULL, ...) {
-  shown <- shown_channels(channels, colnames(x$last$observed), 3)
-  with_panels(length(shown) + !is.null(x$last$inputs), columns = 1, {
-    draw_run(x$last, shown, sprintf(": %.1f%%", x$fit))
-    if (!is.null(x$last$inputs)) draw_inputs(x$last)
-  })
+  shown <- shown_channels(channels, colnames(x$last$observed))
+  panels <- c(
+    run_panels(x$last, shown, sprintf(": a fit of %.1f%%", x$fit)),
+    if (!is.null(x$last$inputs)) list(inputs_panel(x$last))
+  )
+  draw_panels(laid_out(panels, ceiling(length(panels) / 5)))
   invisible(x)
 }

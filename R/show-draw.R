@@ -1,171 +1,174 @@
-#' Colours that stay apart for colour-blind readers
-#'
-#' @param count Whole number.
-#' @return A character vector.
-#' @noRd
-line_colours <- function(count) {
-  base <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-  rep_len(base, count)
-}
+# Panels in base graphics. Margins are in lines of text, and follow from what they must hold.
 
-#' Draw in a grid of panels, and put the device's settings back
+#' Draw panels, and put the device's settings back
 #'
-#' @param count Whole number of panels. One panel leaves the user's layout alone.
-#' @param drawing An expression.
-#' @param columns Whole number.
+#' @param panels List of panels, perhaps from `laid_out()`. One panel leaves the user's layout
+#'   alone.
 #' @noRd
-with_panels <- function(count, drawing, columns = ceiling(sqrt(count))) {
-  settings <- list(mar = c(3.2, 3.4, 2, 1), mgp = c(2, 0.6, 0), tcl = -0.3, cex.main = 1)
-  if (count > 1) settings$mfrow <- c(ceiling(count / columns), columns)
-  before <- graphics::par(c(names(settings), "cex"))
+draw_panels <- function(panels) {
+  rows <- attr(panels, "rows") %||% attr(laid_out(panels), "rows")
+  several <- length(panels) > 1
+  before <- graphics::par(c(if (several) "mfrow", "cex", "mar", "mgp", "tcl", "las", "pty", "lend"))
   on.exit(graphics::par(before))
-  graphics::par(settings)
-  force(drawing)
-}
-
-#' The channels that a plot shows
-#'
-#' @param channels The user's value, or `NULL` for the first few.
-#' @param labels Character vector of all the channels' names.
-#' @param most Whole number, how many those are.
-#' @return An integer vector.
-#' @noRd
-shown_channels <- function(channels, labels, most = 4) {
-  shown <- check_channels(channels %||% seq_len(min(most, length(labels))), labels)
-  if (length(shown) > 2 * most) {
-    abort("argument", "This plot has room for ", 2 * most, " `channels`. Choose fewer.")
+  if (several) {
+    cells <- rep(seq_along(panels), rep(prod(unique(rows)) / rows, rows))
+    graphics::layout(matrix(cells, length(rows), byrow = TRUE))
+    graphics::par(cex = min(0.8, graphics::par("din") / c(max(rows), length(rows)) / c(2.5, 2.2)))
   }
-  shown
-}
-
-#' The rows that draw a long curve with all its peaks
-#'
-#' @param y Numeric vector.
-#' @param bins Whole number of stretches, each of which keeps its least and greatest value.
-#' @return An increasing vector of positions.
-#' @noRd
-thinned <- function(y, bins = 1500) {
-  if (length(y) <= 4 * bins) {
-    return(seq_along(y))
+  graphics::par(mgp = c(1.6, 0.45, 0), tcl = -0.25, las = 1, lend = "butt")
+  panels <- lapply(panels, with_axes)
+  row <- rep(seq_along(rows), rows)
+  column <- sequence(rows)
+  # Panels that stand in one column share its left margin.
+  left <- stats::ave(vapply(panels, left_margin, 0), paste(column, rows[row]), FUN = max)
+  keys <- lapply(panels, legend_entries)
+  raised <- stats::ave(lengths(keys) > 0, row, FUN = any)
+  for (k in seq_along(panels)) {
+    panel <- panels[[k]]
+    if (panel$kind == "graph") {
+      draw_graph(panel)
+      next
+    }
+    # An axis that neighbours share is named once.
+    if (column[k] > 1 && identical(panel$ylab, panels[[k - 1]]$ylab)) panel$ylab <- ""
+    under <- k + rows[row[k]]
+    stacked <- identical(rows[row[k] + 1], rows[row[k]]) && panel$kind == "curves"
+    if (stacked && identical(panel[c("kind", "xlab")], panels[[under]][c("kind", "xlab")])) {
+      panel$xlab <- ""
+    }
+    open_panel(panel, left[k], raised[k])
+    if (panel$kind == "map") draw_map(panel)
+    draw_curves(panel)
+    # Panels with the same curves share the legend of the first.
+    if (!duplicated(keys)[k]) {
+      draw_legend(keys[[k]], sum(row == row[k] & vapply(keys, identical, NA, keys[[k]])))
+    }
   }
-  ends <- round(seq(0, length(y), length.out = bins + 1))
-  unlist(lapply(seq_len(bins), function(bin) {
-    part <- y[(ends[bin] + 1):ends[bin + 1]]
-    extremes <- c(which.min(part), which.max(part))
-    ends[bin] + if (length(extremes) > 0) range(extremes) else 1
-  }))
 }
 
-#' Open a panel for some values
+#' Begin a panel: its region, axes and titles
 #'
-#' @param x Vector for the horizontal axis, perhaps of dates.
-#' @param y Numeric vector or matrix of all that must fit.
-#' @param log String, as in `plot()`.
-#' @param headroom Number, the share of the height to add for a legend.
-#' @param ... Passed to `plot()`.
+#' @param panel A result of `with_axes()`.
+#' @param left Number of lines in the left margin.
+#' @param raised Flag: leave a line for a legend under the title?
 #' @noRd
-open_panel <- function(x, y, log = "", headroom = 0, ...) {
-  logged <- grepl("y", log)
-  y <- y[is.finite(y) & (!logged | y > 0)]
-  ends <- if (length(y) > 0) range(if (logged) base::log(y) else y) else c(0, 1)
-  ends[2] <- ends[2] + headroom * diff(ends)
-  plot(range(x), if (logged) exp(ends) else ends, type = "n", log = log, ...)
-}
-
-#' Shade between two curves
-#'
-#' @param x Vector for the horizontal axis.
-#' @param lower,upper Numeric vectors.
-#' @param colour String.
-#' @noRd
-shade <- function(x, lower, upper, colour) {
-  rows <- sort(union(thinned(lower), thinned(upper)))
-  rows <- rows[is.finite(lower[rows] + upper[rows])]
-  graphics::polygon(
-    x[c(rows, rev(rows))], c(lower[rows], upper[rev(rows)]),
-    col = grDevices::adjustcolor(colour, 0.2), border = NA
+open_panel <- function(panel, left, raised) {
+  map <- panel$kind == "map"
+  below <- if (is.null(panel$columns)) 0.9 else name_layout(panel$columns, 1)$depth
+  right <- if (map) 3.2 + lines_wide(axis_ticks(panel$limits)$labels) else 0.9
+  graphics::par(
+    mar = c(below + 2.1, left, 1.7 + raised, right),
+    pty = if (isTRUE(panel$square)) "s" else "m"
   )
-}
-
-#' Plot curves, with bands and a legend
-#'
-#' @param x Vector for the horizontal axis.
-#' @param curves Numeric matrix with a column for each curve. Column names make a legend.
-#' @param lower,upper Matrices like it, or `NULL`.
-#' @param type String, as in `plot()`.
-#' @param ticks Character vector of labels for `x`, or `NULL`.
-#' @param colours Character vector.
-#' @param ... Passed to `open_panel()`.
-#' @noRd
-plot_curves <- function(x, curves, lower = NULL, upper = NULL, type = "l", ticks = NULL,
-                        colours = line_colours(ncol(curves)), ...) {
-  kept <- lapply(seq_len(ncol(curves)), function(k) thinned(curves[, k]))
-  rows <- unique(unlist(kept))
-  drawn <- which(colSums(is.finite(curves[rows, , drop = FALSE])) > 0)
-  legend <- if (length(drawn) %in% 2:8) colnames(curves)[drawn]
-  open_panel(
-    x, c(curves[rows, ], lower, upper), ...,
-    headroom = 0.15 * ceiling(length(legend) / 3), xaxt = if (is.null(ticks)) "s" else "n"
-  )
-  if (!is.null(ticks)) graphics::axis(1, x, short_labels(ticks))
-  if (length(x) == 1) type <- "p"
-  for (k in drawn) {
-    if (!is.null(lower)) shade(x, lower[, k], upper[, k], colours[k])
-    graphics::lines(x[kept[[k]]], curves[kept[[k]], k], type = type, col = colours[k], pch = 20)
+  graphics::plot.new()
+  graphics::plot.window(as.double(panel$xlim), panel$ylim, panel$log, xaxs = "i", yaxs = "i")
+  number_axis <- function(side, ticks) {
+    graphics::axis(side, ticks$at, ticks$labels, cex.axis = small_text, lwd = 0, lwd.ticks = 0.8)
   }
-  if (!is.null(legend)) draw_legend(legend, colours[drawn])
-}
-
-#' Draw a legend along the top of a panel
-#'
-#' @param labels,colours Character vectors.
-#' @noRd
-draw_legend <- function(labels, colours) {
-  graphics::legend(
-    "top",
-    legend = short_labels(labels, 14), col = colours, lwd = 2, bty = "n", cex = 0.8,
-    ncol = min(3, length(labels)), seg.len = 1
+  name_axis <- function(side, labels) {
+    names <- name_layout(labels, side)
+    graphics::axis(
+      side, names$at, labels[names$at],
+      tick = FALSE, cex.axis = names$size, las = 1 + names$turned, line = -0.2, gap.axis = -1
+    )
+  }
+  times <- if (map) panel$xlim else if (length(panel$curves) > 0) panel$curves[[1]]$points$x
+  if (!is.null(panel$columns)) {
+    name_axis(1, panel$columns)
+  } else if (is.object(times)) {
+    graphics::Axis(times, side = 1, cex.axis = small_text, lwd = 0, lwd.ticks = 0.8)
+  } else {
+    number_axis(1, axis_ticks(panel$xlim, grepl("x", panel$log)))
+  }
+  if (is.null(panel$rows)) number_axis(2, panel$ticks) else name_axis(2, panel$rows)
+  width <- graphics::par("pin")[1] / inches_per_line()
+  graphics::title(
+    xlab = panel$xlab, line = below + 0.7,
+    cex.lab = min(1, (width + 1.5) / lines_wide(panel$xlab, 1))
   )
+  graphics::title(ylab = panel$ylab, line = left - 1.1)
+  draw_title(panel$title, 0.5 + raised, width + right)
 }
 
-#' Label an axis with at most 20 names
+#' Write a panel's title at its left, small enough to fit
 #'
-#' @param side Whole number, as in `axis()`.
-#' @param at Numeric vector.
-#' @param labels Character vector.
+#' @param title String.
+#' @param line,room Numbers of lines: its height above the panel, and its greatest width.
 #' @noRd
-name_axis <- function(side, at, labels) {
-  every <- seq(1, length(at), by = ceiling(length(at) / 20))
-  graphics::axis(side, at[every], short_labels(labels[every], 10), las = 2, cex.axis = 0.7)
+draw_title <- function(title, line, room) {
+  graphics::title(title, adj = 0, line = line, cex.main = min(1, room / lines_wide(title, 1.2)))
 }
 
-#' A heat map with its colour key
+#' Draw a panel's band, guide lines, curves and frame
 #'
-#' @param values Numeric matrix, drawn as it prints.
-#' @param rows,columns Character vectors of labels; `NULL` columns are numbered.
-#' @param main,xlab,ylab Strings.
-#' @param limits Two numbers, the ends of the scale. Opposite ends get a diverging palette.
+#' @param panel A result of `with_axes()`.
 #' @noRd
-heat_map <- function(values, rows, columns, main, limits, xlab = "", ylab = "") {
-  before <- graphics::par(mar = c(if (is.null(columns)) 3.2 else 4.6, 4.6, 2, 4.5))
-  on.exit(graphics::par(before))
-  if (diff(limits) == 0) limits <- limits + c(-1, 1)
-  colours <- grDevices::hcl.colors(63, if (sum(limits) == 0) "Blue-Red 3" else "Viridis")
-  kept <- unique(round(seq(1, ncol(values), length.out = 2000)))
-  graphics::image(
-    seq(0.5, ncol(values) + 0.5, length.out = length(kept) + 1), 0:nrow(values) + 0.5,
-    t(values[rev(seq_len(nrow(values))), kept, drop = FALSE]), limits,
-    col = colours, axes = FALSE, xlab = "", ylab = "", main = main,
-    useRaster = identical(grDevices::dev.capabilities("rasterImage")$rasterImage, "yes")
-  )
-  graphics::box()
-  name_axis(2, rev(seq_along(rows)), rows)
-  if (is.null(columns)) graphics::axis(1) else name_axis(1, seq_along(columns), columns)
-  graphics::title(xlab = xlab, line = if (is.null(columns)) 2 else 3.5)
-  graphics::title(ylab = ylab, line = 3.5)
-  left <- graphics::par("usr")[2] + c(0.5, 1.2) * graphics::strwidth("M")
-  heights <- seq(0.5, nrow(values) + 0.5, length.out = 64)
-  graphics::rect(left[1], heights[-64], left[2], heights[-1], col = colours, border = NA, xpd = NA)
-  key <- format_value(seq(limits[1], limits[2], length.out = 3), 2)
-  graphics::text(left[2], heights[c(2, 32, 63)], key, pos = 4, offset = 0.2, cex = 0.7, xpd = NA)
+draw_curves <- function(panel) {
+  if (!is.null(panel$band)) {
+    ends <- pmax(panel$band, panel$xlim[1])
+    graphics::rect(
+      ends[1], panel$ylim[1], ends[2], panel$ylim[2], col = plot_colours$band, border = NA
+    )
+  }
+  graphics::abline(h = panel$hlines, v = panel$vlines, col = plot_colours$guide, lty = 2, lwd = 0.8)
+  for (curve in panel$curves) {
+    ribbon <- curve$points[!is.na(curve$points$lower + curve$points$upper), ]
+    if (nrow(ribbon) > 0) {
+      graphics::polygon(
+        c(ribbon$x, rev(ribbon$x)), c(ribbon$lower, rev(ribbon$upper)),
+        col = ribbon_colour(curve$colour), border = if (nrow(ribbon) == 1) curve$colour else NA
+      )
+    }
+  }
+  for (curve in panel$curves) {
+    at <- curve$points
+    if (curve$joined) graphics::lines(at$x, at$y, col = curve$colour, lwd = curve$width)
+    if (any(at$dot)) {
+      graphics::points(
+        at$x[at$dot], at$y[at$dot], pch = 16, col = curve$colour, cex = 0.6 * curve$width
+      )
+    }
+  }
+  graphics::box(bty = if (panel$kind == "map") "o" else "l", lwd = 0.8)
+}
+
+ribbon_colour <- function(colour) grDevices::adjustcolor(colour, 0.22)
+
+#' What a panel's legend lists
+#'
+#' @param panel A panel.
+#' @return A list with the `name`, the `colour` of the line and the `fill` of each entry.
+#' @noRd
+legend_entries <- function(panel) {
+  named <- Filter(function(curve) !is.null(curve$name), panel$curves)
+  entries <- lapply(named, function(curve) {
+    fill <- if (all(is.na(curve$points$lower))) NA else ribbon_colour(curve$colour)
+    list(name = short_labels(curve$name, 30), colour = curve$colour, fill = fill)
+  })
+  c(entries, if (!is.null(panel$band)) {
+    list(list(name = "Band fitted", colour = NA, fill = plot_colours$band))
+  })
+}
+
+#' Draw a legend in one line above a panel, where it covers nothing
+#'
+#' @param entries A result of `legend_entries()`.
+#' @param panels Whole number of panels whose width it may take.
+#' @noRd
+draw_legend <- function(entries, panels) {
+  widths <- vapply(entries, function(entry) lines_wide(entry$name), 0) + 2
+  room <- (graphics::par("pin")[1] + (panels - 1) * graphics::par("fin")[1]) / inches_per_line()
+  size <- min(1, (room + 1) / sum(widths))
+  # Places are in lines from the panel's upper left corner.
+  place <- function(convert, corner, lines) {
+    convert(convert(corner, "npc", "inches") + lines * inches_per_line(), "inches", "user")
+  }
+  y <- place(graphics::grconvertY, 1, c(0.35, 0.65, 0.95))
+  for (k in seq_along(entries)) {
+    entry <- entries[[k]]
+    x <- place(graphics::grconvertX, 0, size * (sum(widths[seq_len(k - 1)]) + c(0, 1, 1.3)))
+    graphics::rect(x[1], y[1], x[2], y[3], col = entry$fill, border = NA, xpd = NA)
+    graphics::segments(x[1], y[2], x[2], col = entry$colour, lwd = 2, xpd = NA)
+    graphics::text(x[3], y[2], entry$name, adj = 0, cex = small_text * size, xpd = NA)
+  }
 }

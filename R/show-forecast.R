@@ -12,27 +12,30 @@
 #' plot(forecast)
 #' @export
 plot.folti_forecast <- function(x, channels = NULL, history = max(100, 10 * length(x$time)), ...) {
+  draw_panels(forecast_panels(x, channels, history))
+  invisible(x)
+}
+
+#' The panels of a forecast
+#'
+#' @param x,channels,history The user's values.
+#' @return A list of panels.
+#' @noRd
+forecast_panels <- function(x, channels, history) {
   parts <- forecast_parts(x)
-  shown <- shown_channels(channels, parts$labels)
   past <- utils::tail(seq_along(x$history$time), check_count(history, "history"))
-  with_panels(length(shown), for (i in shown) {
+  name <- paste0("Forecast, with ", 100 * x$level, "% interval")
+  lapply(shown_channels(channels, parts$labels), function(i) {
     values <- x$history$values[past, i]
     # The forecast sets out from the last value.
-    time <- c(x$history$time[max(past)], x$time)
-    joined <- lapply(
-      parts[c("pred", "lower", "upper")], function(part) c(values[length(past)], part[, i])
+    joined <- function(part) c(values[length(past)], parts[[part]][, i])
+    forecast <- new_curve(
+      c(x$history$time[max(past)], x$time), joined("pred"), name,
+      lower = joined("lower"), upper = joined("upper"), width = 2
     )
-    open_panel(
-      c(x$history$time[past], x$time), c(values, unlist(joined, use.names = FALSE)),
-      xlab = "Time", ylab = "", main = short_labels(parts$labels[i], 30)
-    )
-    shade(time, joined$lower, joined$upper, line_colours(1))
-    rows <- thinned(values)
-    graphics::lines(x$history$time[past[rows]], values[rows], col = "grey30")
-    rows <- thinned(joined$pred)
-    graphics::lines(time[rows], joined$pred[rows], col = line_colours(1), lwd = 2)
+    data <- new_curve(x$history$time[past], values, "Data", plot_colours$data, width = 1)
+    curve_panel(list(data, forecast), channel_titles(parts$labels, "Forecast")[i], "Time")
   })
-  invisible(x)
 }
 
 #' @rdname plot.folti_forecast

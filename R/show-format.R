@@ -27,17 +27,24 @@ format_order <- function(alpha) sprintf("%.3f", alpha)
 #' @noRd
 format_value <- function(values, digits = 3) sprintf("%.*g", digits, values)
 
-#' Users' names, safe and short enough for a table or an axis
+#' Users' names, safe and short enough for a table or a title
 #'
 #' @param labels Character vector.
 #' @param width Whole number of characters.
 #' @return A character vector.
 #' @noRd
-short_labels <- function(labels, width = 18) {
-  labels <- encodeString(labels)
-  long <- nchar(labels) > width
-  labels[long] <- paste0(substr(labels[long], 1, width - 2), "..")
-  labels
+short_labels <- function(labels, width = 18) cut_middle(encodeString(labels), width)
+
+#' Shorten long names in the middle, since names often differ only at their ends
+#'
+#' @param labels,width As in `short_labels()`.
+#' @return A character vector.
+#' @noRd
+cut_middle <- function(labels, width) {
+  size <- nchar(labels)
+  end <- width %/% 3
+  cut <- paste0(substr(labels, 1, width - end - 2), "..", substring(labels, size - end + 1))
+  ifelse(size > width, cut, labels)
 }
 
 #' Print the first rows of a table

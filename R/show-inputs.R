@@ -57,45 +57,65 @@ print_inputs <- function(table, level, most) {
 #' @return A string, or `NULL`.
 #' @noRd
 input_note <- function(model) {
-  if (!is.null(model$B) && identical(model$control$input_lag, "auto")) {
-    if (is.null(model[["stream"]]) && length(model$alpha) <= limits$plant_channels) {
-      lags <- chooses_structure(model$arguments, model$control)
-      paste0("The inputs' delays", if (lags) " and the lags", " were chosen by BIC.")
-    } else {
-      "The inputs' delay was not chosen from the data; see `input_lag`."
-    }
+  if (chose_delays(model)) {
+    paste0(
+      "The inputs' delays", if (chose_plant_lags(model)) " and the lags", " were chosen by BIC."
+    )
+  } else if (!is.null(model$B) && identical(model$control$input_lag, "auto")) {
+    "The inputs' delay was not chosen from the data; see `input_lag`."
   }
 }
 
-#' Draw a free run over the data
+#' Did a fit choose its inputs' delays, and with them its lags?
 #'
-#' @param record A result of `run_to_draw()`. Dotted lines enclose the rows that count.
+#' @param model A checked model or fit.
+#' @return A flag.
+#' @noRd
+chose_delays <- function(model) {
+  !is.null(model$B) && identical(model$control$input_lag, "auto") && is.null(model[["stream"]]) &&
+    length(model$alpha) <= limits$plant_channels
+}
+chose_plant_lags <- function(model) {
+  chose_delays(model) && chooses_structure(model$arguments, model$control)
+}
+
+#' A free run over the data
+#'
+#' @param record A result of `run_to_draw()`. Dashed lines enclose the rows that count.
 #' @param channels Integer vector; each gets a panel.
 #' @param notes Character vector that ends the titles of all channels.
+#' @return A list of panels.
 #' @noRd
-draw_run <- function(record, channels, notes = "") {
-  titles <- paste0(short_labels(colnames(record$observed), 24), notes)
-  for (i in channels) {
-    plot_curves(
-      record$time, cbind(observed = record$observed[, i], "free run" = record$run[, i]),
-      colours = c("grey60", line_colours(1)), xlab = "Time", ylab = "", main = titles[i]
-    )
-    if (!is.null(record$scored)) {
-      graphics::abline(v = record$time[range(record$scored, na.rm = TRUE)], lty = 3)
-    }
-  }
+run_panels <- function(record, channels, notes = "") {
+  titles <- paste0(channel_titles(colnames(record$observed), "Output"), notes)
+  scored <- if (!is.null(record$scored)) record$time[range(record$scored, na.rm = TRUE)]
+  lapply(channels, function(i) {
+    curves <- data_and_model(record$time, record$observed[, i], record$run[, i], "Free run")
+    curve_panel(curves, titles[i], record$time_label, vlines = scored)
+  })
 }
 
-#' Draw the first inputs in one panel
+#' The first four inputs
 #'
 #' @param record A result of `run_to_draw()`.
+#' @return A panel.
 #' @noRd
-draw_inputs <- function(record) {
+inputs_panel <- function(record) {
   inputs <- record$inputs[, seq_len(min(ncol(record$inputs), 4)), drop = FALSE]
   several <- ncol(inputs) > 1
-  plot_curves(
-    record$time, if (several) scale(inputs) else inputs,
-    xlab = "Time", ylab = if (several) "Standardised" else "",
-    main = if (several) "Inputs" else paste("Input", short_labels(colnames(inputs), 24))
+  curve_panel(
+    column_curves(record$time, if (several) scale(inputs) else inputs),
+    if (several) "Inputs" else paste("Input", short_labels(colnames(inputs), 24)),
+    record$time_label, if (several) "Standardised" else ""
   )
+}
+
+#' What a plot of a fit with inputs shows of its last trial
+#'
+#' @param fit A checked fit with data.
+#' @return As `run_to_draw()`. It has no run if that overflows, or if the rows are too few for one.
+#' @noRd
+last_run <- function(fit) {
+  data <- model_data(fit)
+  run_to_draw(fit, data, unless_refused(free_run(length(data$data), fit, data)))
 }

@@ -1,8 +1,13 @@
 #' Summarise a fit
 #'
-#' Gives each order's confidence set, the couplings that pass [fogs_test_coupling()] at a false-
-#' discovery rate of `1 - level`, [folti_stability()], [fogs_test_whiteness()] and the likelihood.
-#' An order is called weakly identified if its set has several pieces or spans more than 0.3.
+#' Gives the orders with their intervals, the couplings that pass [fogs_test_coupling()] at a
+#' false-discovery rate of `1 - level`, [folti_stability()], [fogs_test_whiteness()] and the
+#' likelihood.
+#'
+#' The orders that the data allows may lie in several pieces, since orders 0 and 1 describe the same
+#' autoregression. The interval holds them all, and the column `except` has the widest gap between
+#' two pieces, if that is at least 0.1 wide. An order is marked `weak` if it has several pieces, or
+#' an interval wider than 0.3.
 #'
 #' With inputs it adds their delays, coefficients and steady gains, and tests whether the inputs, up
 #' to 10 rows further back, explain the residuals. That finds a wrong delay which white residuals
@@ -47,7 +52,8 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
     inputs = if (!is.null(fit$B)) input_table(fit, level),
     input_test = if (!is.null(fit$inputs)) input_test(fit),
     logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
-    level = level, shrunk = basis$shrunk
+    level = level, shrunk = basis$shrunk,
+    advice = c(whiteness = whiteness_advice(fit), inputs = input_advice(fit))
   ), class = "summary.folti_fit")
 }
 
@@ -60,26 +66,28 @@ print.summary.folti_fit <- function(x, ...) {
   flags <- cbind(orders$weak, orders$on_bound, !orders$estimated)
   words <- c("weak", "bound", "fixed")
   table <- cbind(
-    order = format_order(orders$estimate), format_sets(x$sets), sigma = format_value(orders$sigma),
+    order_table(orders$estimate, x$sets, x$level), sigma = format_value(orders$sigma),
     sensor = if (any(orders$sensor_sd > 0)) format_value(orders$sensor_sd),
     format(apply(flags, 1, function(flag) toString(words[flag])))
   )
-  colnames(table)[2] <- paste0(100 * x$level, "% set")
   cat("\n")
   print_rows(table, orders$channel, 20)
-  meanings <- c("weakly identified", "on a bound of its range", "not estimated")
-  key <- paste0(words, ": ", meanings)[colSums(flags) > 0]
-  if (any(flags)) say("(", paste(key, collapse = "; "), ")")
+  meanings <- c("weakly identified", "on a bound of its `range`", "not estimated")
+  key <- c(
+    if ("except" %in% colnames(table)) except_meaning,
+    paste0(words, ": ", meanings)[colSums(flags) > 0]
+  )
+  if (length(key) > 0) say("(", paste(key, collapse = ". "), ")")
   cat("\n")
   if (!is.null(x$inputs)) print_inputs(x$inputs, x$level, 20)
   print_couplings(x)
-  if (is.null(x$stability)) say("Stability: see folti_stability().") else print(x$stability)
+  if (is.null(x$stability)) say("For stability, see folti_stability().") else print(x$stability)
   if (!is.null(x$whiteness)) {
     white <- x$whiteness$p.value >= 1 - x$level
     say(
       if (white) "Residuals pass as white" else "Residuals are not white", " (p ",
       format_p(x$whiteness$p.value), ")",
-      if (!white) ", so all of this is too sure. Try `lags = \"auto\"`, or more `lags`", "."
+      if (white) "." else x$advice[["whiteness"]]
     )
   }
   if (!is.null(x$input_test)) {
@@ -87,7 +95,7 @@ print.summary.folti_fit <- function(x, ...) {
     say(
       if (clear) "The inputs explain no more" else "The inputs explain part",
       " of the residuals (p ", format_p(x$input_test$p.value), ")",
-      if (!clear) ". Try other `input_lag` or more `lags`, and judge by fogs_validate()", "."
+      if (clear) "." else x$advice[["inputs"]]
     )
   }
   if (!is.null(x$logLik)) {
@@ -95,6 +103,48 @@ print.summary.folti_fit <- function(x, ...) {
     say(toString(paste(c("Log-likelihood", "AIC", "BIC"), criteria)), ".")
   }
   invisible(x)
+}
+
+#' What to do about residuals that are not white, that this fit has not done already
+#'
+#' @param fit A checked fit.
+#' @return A string, the end of a sentence and perhaps one more.
+#' @noRd
+whiteness_advice <- function(fit) {
+  look <- "plot(fit, \"spectrum\") shows where the model misses."
+  if (has_band(fit)) {
+    return(paste(", but that tests all frequencies, and the orders rest on the band alone.", look))
+  }
+  control <- fit$control
+  chosen <- identical(control$lags, "auto") || chose_plant_lags(fit)
+  remedy <- if (fit$arguments$method != "gs") {
+    "Try fogs_fit() with `lags = \"auto\"`."
+  } else if (!chosen) {
+    "Try `lags = \"auto\"`."
+  } else if (fit$lags >= (control$max_lags %||% constants$auto_lags)) {
+    "BIC took all the lags that it was offered: try a higher `max_lags`."
+  } else if (control$lag_type == "own" && length(fit$alpha) > 1) {
+    "Try `lag_type = \"all\"`."
+  } else {
+    paste("BIC has chosen the lags already;", look)
+  }
+  paste(", so intervals and tests may be too sure.", remedy)
+}
+
+#' What to do if the inputs explain part of the residuals
+#'
+#' @param fit A checked fit.
+#' @return A string, as in `whiteness_advice()`.
+#' @noRd
+input_advice <- function(fit) {
+  remedy <- if (chose_delays(fit)) {
+    "BIC has chosen the delays already, so the plant may be nonlinear or may change over time."
+  } else if (length(fit$alpha) <= limits$plant_channels && fit$arguments$method == "gs") {
+    "Try `input_lag = \"auto\"`."
+  } else {
+    "Try another `input_lag`."
+  }
+  paste(".", remedy, "Judge the model by fogs_validate().")
 }
 
 #' Print the couplings that pass their test

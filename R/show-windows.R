@@ -77,32 +77,65 @@ print.fogs_windows <- function(x, ...) {
 plot.fogs_windows <- function(x, which = c("orders", "errors"), ...) {
   x <- check_windows(x)
   which <- check_choices(which, "which", c("orders", "errors"))
-  single <- length(unique(x$nmse$recording)) == 1
-  with_panels(length(which), columns = 1, {
-    if ("orders" %in% which) {
-      ends <- range(control_of(x$arguments)$range, x$alpha, finite = TRUE)
-      heat_map(t(x$alpha), window_labels(x), NULL, "Orders", ends, xlab = "Window")
-    }
-    if ("errors" %in% which) plot_window_errors(x, single)
-  })
+  draw_panels(window_panels(x, which))
   invisible(x)
 }
 
-#' Plot NMSE by recording or by time
+#' The panels of windowed fits
 #'
 #' @param x A checked result of `fogs_windows()`.
-#' @param single Flag: is there one recording?
+#' @param which Character vector of checked panels.
+#' @return A result of `laid_out()`.
 #' @noRd
-plot_window_errors <- function(x, single) {
-  scores <- as.matrix(x$nmse[c("train", "test", "last_value")])
+window_panels <- function(x, which) {
   recording <- factor(x$nmse$recording, unique(x$nmse$recording))
+  laid_out(columns = 1, lapply(which, function(panel) {
+    if (panel == "orders") window_orders_panel(x, recording) else window_errors_panel(x, recording)
+  }))
+}
+
+#' The orders by window: curves for a few channels, and a map for many
+#'
+#' @param x A checked result of `fogs_windows()`.
+#' @param recording Factor with a value for each window.
+#' @return A panel. Dashed lines part a few recordings.
+#' @noRd
+window_orders_panel <- function(x, recording) {
+  count <- length(recording)
+  timed <- nlevels(recording) == 1 && count > 1
+  at <- if (timed) x$time else seq_len(count)
+  xlab <- if (timed) "Start of the window" else "Window"
+  ends <- if (nlevels(recording) <= 40) which(diff(as.integer(recording)) != 0) + 0.5
+  alpha <- `colnames<-`(x$alpha, window_labels(x))
+  if (ncol(alpha) <= few_channels) {
+    curves <- column_curves(at, alpha, type = if (count <= 60) "o" else "l")
+    return(curve_panel(curves, "Orders", xlab, "Order", vlines = ends))
+  }
+  # Beyond what a panel resolves, a cell is the mean of several windows.
+  cell <- ceiling(seq_len(count) * min(count, 1000) / count)
+  means <- rowsum(alpha, cell, na.rm = TRUE) / rowsum(1 - is.na(alpha), cell)
+  half <- if (count > 1) (at[count] - at[1]) / (count - 1) / 2 else 0.5
+  map_panel(
+    t(means), colnames(alpha), "Order", stats::quantile(means, c(0.01, 0.99), TRUE, FALSE), "level",
+    c(at[1] - half, at[count] + half), title = "Orders", xlab = xlab, vlines = ends
+  )
+}
+
+#' The errors by window, or their means by recording
+#'
+#' @param x,recording As in `window_orders_panel()`.
+#' @return A panel.
+#' @noRd
+window_errors_panel <- function(x, recording) {
+  single <- nlevels(recording) == 1
+  scores <- as.matrix(x$nmse[c("train", "test", "last_value")])
   if (!single) scores <- apply(scores, 2, tapply, recording, mean, na.rm = TRUE)
-  scores[!is.finite(scores) | scores <= 0] <- NA
-  colnames(scores) <- c("training", "test", "last value")
-  plot_curves(
-    if (single) x$time else seq_len(nlevels(recording)), scores,
-    log = "y", type = if (single) "l" else "p", xlab = if (single) "Time" else "Recording",
-    ylab = "NMSE", main = "One-step errors", ticks = if (!single) levels(recording)
+  colnames(scores) <- c("Training rows", "Test rows", "Repeating the last value")
+  at <- if (single) x$time else seq_len(nlevels(recording))
+  curve_panel(
+    column_curves(at, scores, type = if (single) "l" else "p"), "One-step errors",
+    if (single) "Start of the window" else "Recording", "Normalised MSE",
+    log = "y", columns = if (!single) axis_labels(levels(recording))
   )
 }
 

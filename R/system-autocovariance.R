@@ -63,14 +63,12 @@ print.folti_autocovariance <- function(x, ...) {
 #' @export
 plot.folti_autocovariance <- function(x, channels = NULL, ...) {
   labels <- rownames(x$covariance)
-  shown <- shown_channels(channels, labels)
-  with_panels(length(shown), for (i in shown) {
-    curves <- cbind(model = x$covariance[i, i, ], data = x$data[i, i, ])
-    plot_curves(
-      seq_len(nrow(curves)) - 1, curves,
-      colours = c(line_colours(1), "grey60"), xlab = "Lag", ylab = "Autocovariance",
-      main = short_labels(labels[i], 30)
+  lags <- seq_len(dim(x$covariance)[3]) - 1
+  draw_panels(lapply(shown_channels(channels, labels), function(i) {
+    curves <- data_and_model(lags, x$data[i, i, ], x$covariance[i, i, ])
+    curve_panel(
+      curves, channel_titles(labels, "Autocovariance")[i], "Lag", "Autocovariance", hlines = 0
     )
-  })
+  }))
   invisible(x)
 }

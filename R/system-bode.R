@@ -16,7 +16,7 @@
 #'   for 200 on a log scale. They are in cycles a unit of a fit's time, and otherwise a row.
 #' @inheritParams folti_response
 #' @param x A result of `folti_bode()`.
-#' @param channels,inputs Character or numeric vectors, or `NULL` for the first two.
+#' @param channels,inputs Character or numeric vectors, or `NULL` for the first four.
 #' @return A list of class `folti_bode`, with the `frequency` and its `unit`.
 #'
 #'   * `response`: the complex array of channel by input by frequency.
@@ -199,23 +199,23 @@ pair_labels <- function(gain) {
 #' @rdname folti_bode
 #' @export
 plot.folti_bode <- function(x, channels = NULL, inputs = NULL, ...) {
-  to <- shown_channels(channels, rownames(x$gain), 2)
-  from <- shown_channels(inputs, colnames(x$gain), 2)
+  to <- shown_channels(channels, rownames(x$gain))
+  from <- shown_channels(inputs, colnames(x$gain), "inputs")
   at <- order(x$frequency)[sort(x$frequency) > 0]
   if (length(at) == 0) abort("argument", "A Bode plot needs a `frequency` above 0.")
   labels <- c(magnitude = "Magnitude (dB)", phase = "Phase (degrees)")
-  with_panels(2 * length(from), columns = length(from), for (part in names(labels)) {
-    for (j in from) {
-      curves <- function(values) {
-        names <- list(rownames(x$gain)[to], NULL)
-        if (!is.null(values)) t(matrix(values[to, j, at], length(to), dimnames = names))
-      }
-      plot_curves(
-        x$frequency[at], curves(x[[part]]), curves(x$lower[[part]]), curves(x$upper[[part]]),
-        log = "x", xlab = paste0("Frequency (", x$unit, ")"), ylab = labels[[part]],
-        main = if (part == "magnitude") paste("From", short_labels(colnames(x$gain)[j]))
-      )
+  panels <- Map(function(part, j) {
+    by_channel <- function(values) {
+      names <- list(rownames(x$gain)[to], NULL)
+      if (!is.null(values)) t(matrix(values[to, j, at], length(to), dimnames = names))
     }
-  })
+    curves <- column_curves(
+      x$frequency[at], by_channel(x[[part]]), by_channel(x$lower[[part]]),
+      by_channel(x$upper[[part]])
+    )
+    title <- if (part == "magnitude") paste("From", short_labels(colnames(x$gain)[j])) else ""
+    curve_panel(curves, title, frequency_label(x$unit), labels[[part]], log = "x")
+  }, rep(names(labels), each = length(from)), from)
+  draw_panels(laid_out(panels, length(from)))
   invisible(x)
 }

@@ -231,14 +231,6 @@ print.folti_connectedness <- function(x, ...) {
 #' @rdname folti_connectedness
 #' @export
 plot.folti_connectedness <- function(x, ...) {
-  tables <- c(list(x$table), lapply(x$bands, `[[`, "table"))
-  titles <- c("Percent from others", short_labels(as.character(names(x$bands)), 30))
-  between <- row(x$table) != col(x$table)
-  with_panels(length(tables), for (k in seq_along(tables)) {
-    heat_map(
-      replace(tables[[k]], !between, NA), names(x$to), names(x$to), titles[k],
-      c(0, max(x$table[between], 1e-9)), "From", "To"
-    )
-  })
+  draw_panels(connectedness_panels(x))
   invisible(x)
 }

@@ -28,7 +28,9 @@
 #'   and otherwise in cycles a row. `NULL` means 64 that cover the fit's band, or all frequencies.
 #' @param level,draws As in [folti_response()].
 #' @param x A result of `folti_directed()`.
-#' @param channels Character or numeric vector, or `NULL` for the first few.
+#' @param channels Character or numeric vector of at most 8 channels: every pair gets a panel.
+#'   `NULL` means all of up to four, and otherwise a map of the means with the three strongest
+#'   pairs.
 #' @param ... Not used.
 #' @return A list of class `folti_directed`: `value`, an array of to by from by frequency; for a fit
 #'   `lower` and `upper`, like it; `frequency`, its `unit`, and the `measure`. PDC and DTF are not
@@ -106,23 +108,6 @@ print.folti_directed <- function(x, ...) {
 #' @rdname folti_directed
 #' @export
 plot.folti_directed <- function(x, channels = NULL, ...) {
-  shown <- shown_channels(channels, rownames(x$value), 3)
-  labels <- short_labels(rownames(x$value), 12)
-  pairs <- expand.grid(from = shown, to = shown)
-  if (length(shown) > 1) pairs <- pairs[pairs$from != pairs$to, ]
-  rising <- order(x$frequency)
-  curve <- function(values, k) values[pairs$to[k], pairs$from[k], rising]
-  each <- seq_len(nrow(pairs))
-  top <- max(0, unlist(lapply(each, curve, values = x$upper %||% x$value)), na.rm = TRUE)
-  with_panels(nrow(pairs), for (k in each) {
-    open_panel(
-      x$frequency, c(0, top),
-      xlab = paste0("Frequency (", x$unit, ")"), ylab = directed_measures[[x$measure]],
-      main = paste(labels[pairs$from[k]], "to", labels[pairs$to[k]])
-    )
-    at <- x$frequency[rising]
-    if (!is.null(x$lower)) shade(at, curve(x$lower, k), curve(x$upper, k), line_colours(1))
-    graphics::lines(at, curve(x$value, k), if (length(at) > 1) "l" else "p", col = line_colours(1))
-  })
+  draw_panels(directed_panels(x, channels))
   invisible(x)
 }

@@ -19,7 +19,9 @@
 #' @param generalized Flag: shock each channel as if it were the first, and scale the shares to sum
 #'   to one? This does not depend on the channels' sequence.
 #' @param x A result of either function.
-#' @param channels,shocks Character or numeric vectors, or `NULL` for the first few.
+#' @param channels,shocks Character or numeric vectors of at most 8 each: every pair gets a panel.
+#'   `NULL` means the first four. If both are `NULL` and there are more channels, the plot shows a
+#'   map of each pair's largest response, and the three strongest pairs.
 #' @param ... Not used.
 #' @return `folti_response()`: a list whose `response`, `lower` and `upper` are arrays of channel by
 #'   shock by step, from step 0. `folti_fevd()`: a list whose `share` is an array of channel by
@@ -219,29 +221,15 @@ print.folti_fevd <- function(x, ...) {
 #' @rdname folti_response
 #' @export
 plot.folti_response <- function(x, channels = NULL, shocks = NULL, ...) {
-  to <- shown_channels(channels, rownames(x$response), 2)
-  from <- shown_channels(shocks, colnames(x$response), 2)
-  with_panels(length(to) * length(from), columns = length(from), for (i in to) {
-    for (j in from) {
-      curve <- function(values) if (!is.null(values)) cbind(values[i, j, ])
-      plot_curves(
-        seq_len(dim(x$response)[3]) - 1, curve(x$response), curve(x$lower), curve(x$upper),
-        xlab = "Step", ylab = short_labels(rownames(x$response)[i]),
-        main = paste("Shock in", short_labels(colnames(x$response)[j]))
-      )
-      graphics::abline(h = 0, lty = 3)
-    }
-  })
+  draw_panels(response_panels(x, channels, shocks))
   invisible(x)
 }
 
 #' @rdname folti_response
 #' @export
 plot.folti_fevd <- function(x, ...) {
-  shape <- dim(x$share)
-  with_panels(1, heat_map(
-    matrix(x$share[, , shape[3]], shape[1]), rownames(x$share), colnames(x$share),
-    paste("Share of forecast variance at step", shape[3]), c(0, 1), "Shock", "Channel"
-  ))
+  step <- dim(x$share)[3]
+  percent <- matrix(100 * x$share[, , step], nrow(x$share), dimnames = dimnames(x$share)[1:2])
+  draw_panels(list(between_panel(percent, paste("Forecast variance at step", step), "Percent")))
   invisible(x)
 }

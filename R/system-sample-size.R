@@ -84,10 +84,10 @@ print.folti_sample_size <- function(x, ...) {
 #' @export
 plot.folti_sample_size <- function(x, ...) {
   ends <- range(x$steps[is.finite(x$steps)], 100) * c(0.1, 10)
-  with_panels(1, {
-    widths <- x$precision * sqrt(outer(1 / ends, x$steps))
-    plot_curves(ends, widths, log = "xy", xlab = "Rows", ylab = "Half-width of the interval")
-    graphics::abline(h = x$precision, lty = 3)
-  })
+  curves <- column_curves(ends, x$precision * sqrt(outer(1 / ends, x$steps)))
+  draw_panels(list(curve_panel(
+    curves, "Precision of the orders", "Rows", "Half-width of the interval", "xy",
+    hlines = x$precision
+  )))
   invisible(x)
 }

@@ -1,11 +1,12 @@
 #' Is a system stable?
 #'
-#' Checks the paper's Assumption 1: that
-#' \deqn{\det(\mathrm{diag}((1 - z)^\alpha) - z A - z^2 A_2 - \dots)}{det(diag((1 - z)^alpha) - z A
-#'   - z^2 A_2 - ...)}
-#' has no root with \eqn{|z| \le 1}{|z| <= 1}. The roots are counted by following the determinant's
-#' phase around the unit circle, on a logarithmic scale near `z = 1`. So it finds the root of
-#' `alpha = 0.05, A = 0.001`, which lies within 1e-60 of 1.
+#' As for an ARMA model, a system is stable if all roots of its autoregressive operator lie outside
+#' the unit circle. Here that operator is
+#' \deqn{\det(\mathrm{diag}((1 - z)^\alpha) - z A - z^2 A_2 - \dots),}{det(diag((1 - z)^alpha) - z A
+#'   - z^2 A_2 - ...),}
+#' and the condition is the paper's Assumption 1. The operator is no polynomial, so its roots are
+#' not listed but counted, by following its phase around the circle, on a logarithmic scale near
+#' `z = 1`. That finds even the root of `alpha = 0.05, A = 0.001`, which lies within 1e-60 of 1.
 #'
 #' A singular `A` puts a root at `z = 1` if the orders are positive. Such a system, a random walk
 #' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
@@ -63,22 +64,35 @@ folti_stability <- function(model) {
 #' @export
 print.folti_stability <- function(x, ...) {
   verdict <- if (x$strictly_stable) {
-    "Stable: no root in the unit disc"
+    paste0(
+      "Stable: all roots of the AR operator lie outside the unit circle. ",
+      "It would take a change of ", format_value(x$margin, 2), " in A to put one on it."
+    )
   } else if (x$stable) {
-    "Stable as far as data of this length can show, though a root lies at or very near 1"
+    paste(
+      "Stable as far as data of this length can show: the AR operator has a root at or very",
+      "near 1, and all others lie outside the unit circle."
+    )
   } else if (x$inside > 0) {
     paste0(
-      "Unstable: ", counted(x$inside, "root"), " inside the unit disc",
+      "Unstable: ", counted(x$inside, "root"), " of the AR operator inside the unit circle",
       if (x$slow == x$inside) {
-        paste(", so near 1 that growth takes over", counted(round(x$slow_rows), "row"))
-      }
+        paste(", but so near 1 that growth takes over", counted(round(x$slow_rows), "row"))
+      } else {
+        ", so the model explodes"
+      }, "."
     )
   } else {
-    "Not stable: a root lies on the unit circle"
+    paste0(
+      "Not stable, but not explosive: the AR operator has a root on the unit circle, ",
+      if (x$frequency == 0) {
+        "at 1, as in ARIMA or ARFIMA."
+      } else {
+        paste0("at a period of ", format_value(1 / x$frequency), " rows.")
+      }
+    )
   }
-  say(
-    verdict, ". Margin ", format_value(x$margin), " at frequency ", format_value(x$frequency), "."
-  )
+  say(verdict)
   invisible(x)
 }
 
@@ -87,15 +101,13 @@ print.folti_stability <- function(x, ...) {
 plot.folti_stability <- function(x, ...) {
   # The path reaches frequencies too small for a double, so the axis shows their exponents.
   depth <- -x$path$log10_frequency
-  label <- "-log10(frequency)"
-  with_panels(2, columns = 2, {
-    plot_curves(
-      depth, cbind(x$path$distance), log = "xy", xlab = label, ylab = "Distance to a root"
-    )
-    plot_curves(
-      depth, cbind(x$path$winding), log = "x", xlab = label, ylab = "Winding (half turns)"
-    )
-  })
+  panel <- function(values, ...) {
+    curve_panel(list(new_curve(depth, values)), xlab = "-log10(frequency)", ...)
+  }
+  draw_panels(list(
+    panel(x$path$distance, title = "Distance from a root", ylab = "Least change in A", log = "xy"),
+    panel(x$path$winding, title = "Phase of the determinant", ylab = "Half turns", log = "x")
+  ))
   invisible(x)
 }
 
@@ -111,8 +123,7 @@ check_stationary <- function(model, what, remedy) {
   if (inside > 0 && !found$stable) {
     abort(
       "unstable", "`model` is unstable, with ", counted(inside, "root"),
-      " in the unit disc, so it ",
-      "has no ", what, ". ", remedy
+      " inside the unit circle, so it has no ", what, ". ", remedy
     )
   }
 }

@@ -134,10 +134,10 @@ print.folti_state_space <- function(x, ...) {
 plot.folti_state_space <- function(x, ...) {
   poles <- as.complex(eigen(x$F, only.values = TRUE)$values)
   circle <- exp(2i * pi * seq(0, 1, length.out = 200))
-  with_panels(1, {
-    plot(c(circle, poles), type = "n", asp = 1, xlab = "Real", ylab = "Imaginary", main = "Poles")
-    graphics::lines(circle, col = "grey60")
-    graphics::points(poles, pch = 4, col = line_colours(1))
-  })
+  panel <- curve_panel(list(
+    new_curve(Re(circle), Im(circle), colour = plot_colours$guide),
+    new_curve(Re(poles), Im(poles), type = "p")
+  ), "Poles, and the unit circle", "Real part", "Imaginary part")
+  draw_panels(list(c(panel, square = TRUE)))
   invisible(x)
 }

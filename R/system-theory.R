@@ -124,8 +124,9 @@ print.folti_gramian <- function(x, ...) {
 #' @rdname folti_gramian
 #' @export
 plot.folti_gramian <- function(x, ...) {
-  labels <- rownames(x$gramian)
-  with_panels(1, heat_map(x$gramian, labels, labels, "Gramian", c(-1, 1) * max(abs(x$gramian))))
+  title <- paste("Gramian after", counted(x$steps, "step"))
+  panel <- between_panel(x$gramian, title, "Covariance", signed = TRUE, own = FALSE)
+  draw_panels(list(replace(panel, c("xlab", "ylab"), "")))
   invisible(x)
 }
 
@@ -158,9 +159,9 @@ plot.folti_bounds <- function(x, ...) {
     "order: grid" = sqrt(terms$grid_term), "order: noise" = sqrt(terms$noise_term),
     "A: oracle" = terms$oracle_term
   )
-  with_panels(1, plot_curves(
-    terms$steps, curves,
-    log = "xy", xlab = "Steps", ylab = "Error, up to a constant"
-  ))
+  draw_panels(list(curve_panel(
+    column_curves(terms$steps, curves), "Terms of the theorems", "Steps", "Error, up to a constant",
+    "xy"
+  )))
   invisible(x)
 }

@@ -4,9 +4,13 @@
 \alias{autoplot.folti}
 \alias{autoplot.folti_forecast}
 \alias{autoplot.folti_response}
+\alias{autoplot.folti_spectrum}
+\alias{autoplot.folti_directed}
+\alias{autoplot.folti_connectedness}
+\alias{autoplot.fogs_windows}
 \title{Plots for ggplot2}
 \usage{
-autoplot.folti(object, which = NULL, channels = NULL, ...)
+autoplot.folti(object, which = "spectrum", channels = NULL, ..., rows = NULL)
 
 autoplot.folti_forecast(
   object,
@@ -16,28 +20,37 @@ autoplot.folti_forecast(
 )
 
 autoplot.folti_response(object, channels = NULL, shocks = NULL, ...)
+
+autoplot.folti_spectrum(object, channels = NULL, ...)
+
+autoplot.folti_directed(object, channels = NULL, ...)
+
+autoplot.folti_connectedness(object, ...)
+
+autoplot.fogs_windows(object, which = c("orders", "errors"), ...)
 }
 \arguments{
-\item{object}{A model or fit, a result of \code{\link[=predict.folti]{predict.folti()}}, or one of \code{\link[=folti_response]{folti_response()}}.}
+\item{object}{A model or fit, or a result of \code{\link[=predict.folti]{predict.folti()}}, \code{\link[=folti_response]{folti_response()}},
+\code{\link[=folti_spectrum]{folti_spectrum()}}, \code{\link[=folti_directed]{folti_directed()}}, \code{\link[=folti_connectedness]{folti_connectedness()}} or \code{\link[=fogs_windows]{fogs_windows()}}.}
 
-\item{which}{One panel of \code{\link[=plot.folti]{plot.folti()}}, or \code{NULL}: \code{"fitted"} if there is data, and otherwise
-\code{"orders"}.}
+\item{which}{One panel of \code{\link[=plot.folti]{plot.folti()}}, or of \code{\link[=plot.fogs_windows]{plot.fogs_windows()}}.}
 
-\item{channels, shocks}{Character or numeric vectors, or \code{NULL} for the first few.}
+\item{channels, shocks, rows, history}{As in the object's \code{plot()}.}
 
 \item{...}{Not used.}
-
-\item{history}{Whole number of past rows to show.}
 }
 \value{
 A ggplot.
 }
 \description{
-Methods for \code{ggplot2::autoplot()}. They show what \code{\link[=plot.folti]{plot.folti()}}, \code{\link[=plot.folti_forecast]{plot.folti_forecast()}} and
-the plot of \code{\link[=folti_response]{folti_response()}} show, and return plots that you can add to.
+Methods for \code{ggplot2::autoplot()}. They draw the same tables as \code{plot()}, and return plots that
+you can add to. A ggplot has one pair of axes, so where \code{plot()} draws panels of several kinds,
+these draw the first kind.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-ggplot2::autoplot(predict(fogs_fit(nottem), 24))
+fit <- fogs_fit(nottem)
+ggplot2::autoplot(fit)
+ggplot2::autoplot(predict(fit, 24)) + ggplot2::labs(y = "Degrees Fahrenheit")
 \dontshow{\}) # examplesIf}
 }

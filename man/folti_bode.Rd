@@ -26,7 +26,7 @@ for 200 on a log scale. They are in cycles a unit of a fit's time, and otherwise
 
 \item{...}{Not used.}
 
-\item{channels, inputs}{Character or numeric vectors, or \code{NULL} for the first two.}
+\item{channels, inputs}{Character or numeric vectors, or \code{NULL} for the first four.}
 }
 \value{
 A list of class \code{folti_bode}, with the \code{frequency} and its \code{unit}.

@@ -32,7 +32,9 @@ and otherwise in cycles a row. \code{NULL} means 64 that cover the fit's band, o
 
 \item{...}{Not used.}
 
-\item{channels}{Character or numeric vector, or \code{NULL} for the first few.}
+\item{channels}{Character or numeric vector of at most 8 channels: every pair gets a panel.
+\code{NULL} means all of up to four, and otherwise a map of the means with the three strongest
+pairs.}
 }
 \value{
 A list of class \code{folti_directed}: \code{value}, an array of to by from by frequency; for a fit

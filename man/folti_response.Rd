@@ -49,7 +49,9 @@ to one? This does not depend on the channels' sequence.}
 
 \item{...}{Not used.}
 
-\item{channels, shocks}{Character or numeric vectors, or \code{NULL} for the first few.}
+\item{channels, shocks}{Character or numeric vectors of at most 8 each: every pair gets a panel.
+\code{NULL} means the first four. If both are \code{NULL} and there are more channels, the plot shows a
+map of each pair's largest response, and the three strongest pairs.}
 }
 \value{
 \code{folti_response()}: a list whose \code{response}, \code{lower} and \code{upper} are arrays of channel by

@@ -25,21 +25,26 @@ one of the two. \code{print()} and \code{plot()} show this unit.}
 
 \item{...}{Not used.}
 
-\item{channels}{Character or numeric vector, or \code{NULL} for the first few. The plot shows their
+\item{channels}{Character or numeric vector, or \code{NULL} for the first four. The plot shows their
 spectra, and the coherence of the first with each of the others.}
 }
 \value{
 A list of class \code{folti_spectrum}: \code{frequency} and \code{hz}; \code{spectrum}, with a column for
 each channel; the squared \code{coherence} and the complex \code{cross} spectrum, both
-\verb{n x n x frequencies}; \code{data}, a list of the same for the data, or \code{NULL}; and the \code{unit} of
-\code{hz}.
+\verb{n x n x frequencies}; \code{data}, a list of the same for the data with the number of \code{segments},
+or \code{NULL}; the \code{unit} of \code{hz}; and the \code{band} of a fit that has one.
 }
 \description{
-The spectrum of the noise-driven part with its sensor noise, scaled as in \code{\link[=spec.pgram]{spec.pgram()}} for one
-row in a unit of time. The data's leaves out the fit's trend, shift, cycles and spikes.
-For a fit, the data's spectrum is Welch's average over half-overlapping Hann-tapered segments of
-an eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced
-segments. Missing values are bridged by lines.
+The spectrum of the part that the noise drives, with the sensor noise. It is scaled as in
+\code{\link[=spec.pgram]{spec.pgram()}} for one row per unit of time; the plot shows one-sided densities per unit of its
+axis instead.
+}
+\details{
+A fit adds the spectrum of its data, less the fit's trend, shift, cycles and spikes, and less the
+response to any inputs. That is Welch's average over half-overlapping Hann-tapered segments of an
+eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced segments.
+Missing values are bridged by lines. The plot also averages neighbouring frequencies, and adds a
+95\% ribbon.
 }
 \examples{
 plot(folti_spectrum(fogs_fit(cbind(mdeaths, fdeaths), lags = 3)))

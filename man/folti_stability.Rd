@@ -36,12 +36,13 @@ A list of class \code{folti_stability}.\tabular{ll}{
 The margin is the operator norm of a complex change, with each channel in units of its noise.
 }
 \description{
-Checks the paper's Assumption 1: that
-\deqn{\det(\mathrm{diag}((1 - z)^\alpha) - z A - z^2 A_2 - \dots)}{det(diag((1 - z)^alpha) - z A
-  - z^2 A_2 - ...)}
-has no root with \eqn{|z| \le 1}{|z| <= 1}. The roots are counted by following the determinant's
-phase around the unit circle, on a logarithmic scale near \code{z = 1}. So it finds the root of
-\verb{alpha = 0.05, A = 0.001}, which lies within 1e-60 of 1.
+As for an ARMA model, a system is stable if all roots of its autoregressive operator lie outside
+the unit circle. Here that operator is
+\deqn{\det(\mathrm{diag}((1 - z)^\alpha) - z A - z^2 A_2 - \dots),}{det(diag((1 - z)^alpha) - z A
+  - z^2 A_2 - ...),}
+and the condition is the paper's Assumption 1. The operator is no polynomial, so its roots are
+not listed but counted, by following its phase around the circle, on a logarithmic scale near
+\code{z = 1}. That finds even the root of \verb{alpha = 0.05, A = 0.001}, which lies within 1e-60 of 1.
 }
 \details{
 A singular \code{A} puts a root at \code{z = 1} if the orders are positive. Such a system, a random walk

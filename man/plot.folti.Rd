@@ -4,40 +4,58 @@
 \alias{plot.folti}
 \title{Plot a model or fit}
 \usage{
-\method{plot}{folti}(x, which = NULL, channels = NULL, ...)
+\method{plot}{folti}(x, which = NULL, channels = NULL, ..., rows = NULL)
 }
 \arguments{
 \item{x}{A model or fit.}
 
-\item{which}{Character vector of panels, or \code{NULL} for all that \code{x} allows but the graph. A model
-lacks \code{"profile"} and the last three, and a stream's fit those three. With inputs, \code{NULL}
-leaves out \code{"fitted"}, which makes any model of a slow plant look perfect.}
+\item{which}{Character vector of panels, or \code{NULL} for a selection that suits the number of
+channels. With inputs that has \code{"run"} in place of \code{"fitted"}, which makes any model of a slow
+plant look perfect.}
 
-\item{channels}{Character or numeric vector, the channels of the panels \code{"profile"}, \code{"fitted"}
-and \code{"run"}. \code{NULL} means all for the first, and one for the others.}
+\item{channels}{Character or numeric vector, the channels of \code{"spectrum"}, \code{"profile"},
+\code{"fitted"} and \code{"run"}. \code{NULL} means the first channel for the last two, and all for the first
+two. Of more than four channels, these show the geometric mean and a map.}
 
 \item{...}{Not used.}
+
+\item{rows}{Numeric vector, a stretch of the last trial for \code{"fitted"}, or \code{NULL} for the last
+200 rows. Long curves are thinned, and keep their peaks.}
 }
 \value{
 \code{x}, invisibly.
 }
 \description{
+Look at the spectrum first. An order describes the slope of the spectrum, so it can be trusted
+only as far as the model's curve follows the data's, within the band that was fitted.
+}
+\details{
 \tabular{ll}{
    Panel \tab What it shows \cr
-   \code{"profile"} \tab The profiled loss against the order, as a deviance: see \code{\link[=profile.folti_fit]{profile.folti_fit()}} \cr
-   \code{"orders"} \tab Each channel's order, with every piece of its 95\% confidence set \cr
-   \code{"coupling"} \tab \code{A} as a heat map, with each channel in units of its noise \cr
+   \code{"spectrum"} \tab The model's spectrum over the data's, which has a 95\% ribbon \cr
+   \code{"misfit"} \tab The data's spectrum over the model's in decibels, by channel and frequency \cr
+   \code{"orders"} \tab Each order with its 95\% interval, drawn thin where the data rules orders out \cr
+   \code{"profile"} \tab The deviance of each order: see \code{\link[=profile.folti_fit]{profile.folti_fit()}} \cr
+   \code{"coupling"} \tab \code{A} between channels, each in units of its noise; \code{A[i, i]} if there is none \cr
    \code{"graph"} \tab \code{\link[=folti_edges]{folti_edges()}} as arrows: red if positive, blue if negative, wider if stronger \cr
    \code{"fitted"} \tab One-step predictions over the data of the last trial \cr
    \code{"run"} \tab For a fit with inputs, the free run of \code{\link[=fogs_validate]{fogs_validate()}} over that data \cr
    \code{"inputs"} \tab Its first four inputs \cr
 }
-}
-\details{
-Long series are thinned, and keep their peaks.
+
+
+A model has no data, and a stream's fit has no rows, so they lack the panels that need those.
+
+Spectra are one-sided densities, whose area is the variance. The data's is that of
+\code{\link[=folti_spectrum]{folti_spectrum()}}, but from segments of half the length, up to 8,192 rows, and averaged over
+neighbouring frequencies. A ribbon that is wide at low frequencies means that the record says
+little there. In a map of over 200 couplings, the largest 1\% share the darkest colour.
 }
 \examples{
 fit <- fogs_fit(log(EuStockMarkets))
 plot(fit)
-plot(fit, "fitted", channels = c("DAX", "FTSE"))
+plot(fit, "fitted", channels = c("DAX", "FTSE"), rows = 1:100)
+}
+\seealso{
+\code{\link[=autoplot.folti]{autoplot.folti()}} for the same in ggplot2.
 }

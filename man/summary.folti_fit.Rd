@@ -25,11 +25,16 @@ channels, and whiteness for a stream's fit. A fit with inputs has the data frame
 the \code{htest} \code{input_test}.
 }
 \description{
-Gives each order's confidence set, the couplings that pass \code{\link[=fogs_test_coupling]{fogs_test_coupling()}} at a false-
-discovery rate of \code{1 - level}, \code{\link[=folti_stability]{folti_stability()}}, \code{\link[=fogs_test_whiteness]{fogs_test_whiteness()}} and the likelihood.
-An order is called weakly identified if its set has several pieces or spans more than 0.3.
+Gives the orders with their intervals, the couplings that pass \code{\link[=fogs_test_coupling]{fogs_test_coupling()}} at a
+false-discovery rate of \code{1 - level}, \code{\link[=folti_stability]{folti_stability()}}, \code{\link[=fogs_test_whiteness]{fogs_test_whiteness()}} and the
+likelihood.
 }
 \details{
+The orders that the data allows may lie in several pieces, since orders 0 and 1 describe the same
+autoregression. The interval holds them all, and the column \code{except} has the widest gap between
+two pieces, if that is at least 0.1 wide. An order is marked \code{weak} if it has several pieces, or
+an interval wider than 0.3.
+
 With inputs it adds their delays, coefficients and steady gains, and tests whether the inputs, up
 to 10 rows further back, explain the residuals. That finds a wrong delay which white residuals
 hide.

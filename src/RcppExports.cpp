@@ -579,6 +579,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_power
+SEXP core_power(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads);
+RcppExport SEXP _fogs_core_power(SEXP modelSEXP, SEXP rootSEXP, SEXP frequenciesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_power(model, root, frequencies, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_autocovariance
 SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores);
 RcppExport SEXP _fogs_core_autocovariance(SEXP modelSEXP, SEXP rootSEXP, SEXP last_lagSEXP, SEXP scoresSEXP) {
@@ -651,6 +664,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_criterion", (DL_FUNC) &_fogs_core_criterion, 4},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 2},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
+    {"_fogs_core_power", (DL_FUNC) &_fogs_core_power, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},
     {"_fogs_core_lagged_products", (DL_FUNC) &_fogs_core_lagged_products, 3},
     {NULL, NULL, 0}

@@ -19,7 +19,8 @@ SEXP core_stability(const Rcpp::List& model, double near) {
   });
 }
 
-// The real and imaginary parts of the spectral matrix, with a column for each frequency.
+// The spectral matrices, as a complex vector. The core's z is exp(i omega) and R's lag is
+// exp(-i omega), so they are conjugated.
 // [[Rcpp::export(rng = false)]]
 SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
   return with_workers(threads, [&](Workers& workers) {
@@ -27,14 +28,35 @@ SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int thr
     const Transfer transfer(system);
     const Matrix noise = with_rows(root, system.channels());
     const Vector omega = as_vector(frequencies);
-    const Index n = noise.rows();
-    ComplexMatrix all{Matrix(n * n, omega.size()), Matrix(n * n, omega.size())};
-    workers.for_each(omega.size(), static_cast<double>(20 * n * all.real.size()), [&](Index k) {
-      const ComplexMatrix one = spectral_matrix(system, transfer, noise, omega[k]);
-      std::copy_n(one.real.data(), n * n, &all.real(0, k));
-      std::copy_n(one.imaginary.data(), n * n, &all.imaginary(0, k));
-    });
-    return Fields().add("real", all.real).add("imaginary", all.imaginary).list();
+    const Index size = noise.rows() * noise.rows();
+    Rcpp::ComplexVector all =
+        Rcpp::unwindProtect([&] { return Rf_allocVector(CPLXSXP, size * omega.size()); });
+    Rcomplex* out = all.begin();
+    workers.for_each(omega.size(), static_cast<double>(20 * noise.rows() * all.size()),
+                     [&](Index k) {
+                       const ComplexMatrix one = spectral_matrix(system, transfer, noise, omega[k]);
+                       for (Index j = 0; j < size; ++j) {
+                         out[k * size + j].r = one.real(j);
+                         out[k * size + j].i = -one.imaginary(j);
+                       }
+                     });
+    return all;
+  });
+}
+
+// Their diagonals, with a column for each frequency.
+// [[Rcpp::export(rng = false)]]
+SEXP core_power(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    const Model system = as_model(model);
+    const Transfer transfer(system);
+    const Matrix noise = with_rows(root, system.channels());
+    const Vector omega = as_vector(frequencies);
+    Matrix all(noise.rows(), omega.size());
+    workers.for_each(
+        omega.size(), static_cast<double>(10 * noise.size() * all.size()),
+        [&](Index k) { all.col(k) = power_spectrum(system, transfer, noise, omega[k]); });
+    return to_r(all);
   });
 }
 

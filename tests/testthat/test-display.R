@@ -16,25 +16,6 @@ test_that("a fit prints on one screen, with what was chosen", {
   )
 })
 
-test_that("plots have their panels and leave the device as it was", {
-  fit <- fogs_fit(simulated(200, coupled_model(9)))
-  expect_identical(panels(plot(fit)), 4L)
-  expect_identical(panels(plot(fit, "fitted", 1:3)), 3L)
-  expect_identical(panels(plot(folti(0.5, 0))), 2L)
-  expect_identical(panels(plot(predict(fit, 5))), 4L)
-  expect_refused(plot(two_channels(), "profile"), "one of \"orders\", \"coupling\"")
-  expect_refused(plot(predict(fit), 1:9), "room for 8")
-})
-
-test_that("long series are thinned and keep their peaks", {
-  x <- simulated(1e5)[, 1]
-  x[c(31417, 77777, 5000:5200)] <- c(50, -60, rep(NA, 201))
-  curves <- lapply(drawn(plot(fogs_fit(x), "fitted"))$C_plotXY, `[[`, 1)
-  expect_lt(length(curves[[2]]$y), 4000)
-  expect_identical(range(curves[[2]]$y, na.rm = TRUE), c(-60, 50))
-  expect_true(anyNA(curves[[2]]$y))
-})
-
 test_that("forecasts print and plot on their own time axis", {
   table <- data.frame(date = as.Date("2020-01-01") + 0:99, simulated(100))
   forecast <- predict(fogs_fit(table), 20)
@@ -42,4 +23,31 @@ test_that("forecasts print and plot on their own time axis", {
   band <- drawn(plot(forecast, "b"))$C_polygon[[1]]
   expect_equal(range(band[[1]]), as.numeric(table$date[100]) + c(0, 20))
   expect_equal(range(band[[2]]), range(forecast$lower$b, forecast$upper$b))
+})
+
+test_that("summary() advises only what the fit has not done", {
+  advice <- function(x, ...) sub(".*not white", "", printed(summary(fogs_fit(x, ...))))
+  x <- log(lynx)
+  expect_match(advice(x, "paper"), "Try `lags = \"auto\"`")
+  expect_match(advice(x, "paper", lags = "auto", max_lags = 2), "higher `max_lags`")
+  set.seed(1)
+  echo <- stats::filter(rnorm(1000), c(numeric(11), 0.4), "recursive")
+  chosen <- advice(echo[-1], refine = FALSE, lags = "auto")
+  expect_match(chosen, "chosen the lags already")
+  expect_no_match(chosen, "Try")
+  both <- cbind(echo[-1], rnorm(999) + echo[c(993:1000, 1:991)])
+  expect_match(advice(both, refine = FALSE, lags = "auto", lag_type = "own"), "lag_type = \"all\"")
+  expect_match(whiteness_advice(fogs_fit(simulated(2000), band = c(0.01, 0.2))), "band alone")
+  expect_match(whiteness_advice(fobs_fit(x)), "Try fogs_fit")
+})
+
+test_that("a table of orders names only the widest gap, and only a wide one", {
+  sets <- data.frame(
+    channel = factor(c("a", "a", "a", "b", "b", "c")), lower = c(0, 0.25, 0.9, 0, 0.21, 0.3),
+    upper = c(0.1, 0.5, 1.1, 0.2, 0.4, 0.5)
+  )
+  table <- order_table(c(0, 0.1, 0.6), sets, 0.9)
+  expect_identical(table[, "90% interval"], c("0.000 to 1.100", "0.000 to 0.400", "0.300 to 0.600"))
+  expect_identical(table[, "except"], c("0.500 to 0.900", "", ""))
+  expect_false("except" %in% colnames(order_table(c(0.1, 0.6), droplevels(sets[4:6, ]), 0.9)))
 })

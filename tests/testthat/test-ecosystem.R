@@ -35,24 +35,6 @@ test_that("forecast() takes several channels, inputs, new data and streams", {
   expect_equal(as.vector(time(streamed$mean)), 1971:1972)
 })
 
-test_that("autoplot() draws the numbers of the base plots", {
-  skip_if_not_installed("ggplot2")
-  layer <- function(object, k, ...) ggplot2::layer_data(ggplot2::autoplot(object, ...), k)
-  fit <- fogs_fit(simulated(200))
-  expect_equal(layer(fit, 2, channels = "b")$y, as.vector(fitted(fit)[, "b"]))
-  expect_equal(layer(fit, 2, "orders")$y, unname(fit$alpha))
-  expect_equal(layer(fit, 1, "orders")$ymin, profile(fit)$sets$lower)
-  expect_equal(layer(fit, 1, "profile", "a")$x, profile(fit)$alpha[, "a"])
-  expect_identical(nrow(layer(two_channels(), 1, "coupling")), 4L)
-  forecast <- predict(fit, 3)
-  expect_equal(layer(forecast, 1, "b")$ymax, as.vector(forecast$upper[, "b"]))
-  expect_equal(layer(predict(fit, 1), 2, "a")$y, forecast$pred[[1, "a"]])
-  response <- folti_response(fit, 5, draws = 10)
-  expect_equal(layer(response, 1, "b", "a")$ymin, response$lower["b", "a", ])
-  expect_equal(layer(folti_response(two_channels(), 5), 1, 1, 1)$y[1], 1)
-  expect_refused(ggplot2::autoplot(two_channels(), "fitted"), "`which` must be")
-})
-
 test_that("tsibble's periods are read as their first days", {
   steps <- c(yearmonth = "month", yearquarter = "quarter", yearweek = "week")
   for (class in names(steps)) {

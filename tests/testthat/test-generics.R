@@ -15,7 +15,7 @@ test_that("methods take the standard arguments of their generics", {
   expect_equal(AIC(fit, k = log(nobs(fit, use.fallback = TRUE))), BIC(fit))
   one <- profile(fit, which = "b")
   expect_identical(one$deviance, profile(fit)$deviance[, "b", drop = FALSE])
-  expect_match(printed(one), "set b [-0-9. tor]+$")
+  expect_match(printed(one), "interval( except)? b [-0-9. to]+(\\(|$)")
   expect_identical(rownames(as.data.frame(predict(fit), c("p", "q"))), c("p", "q"))
   expect_identical(rownames(as.data.frame(fogs_windows(x, 150), c("p", "q"))), c("p", "q"))
 })

@@ -46,9 +46,11 @@ test_that("a set in two pieces is shown, and its hull is the interval", {
   expect_identical(nrow(sets), 2L)
   expect_equal(as.vector(confint(fit, "alpha")), c(sets$lower[1], sets$upper[2]))
   expect_gt(diff(as.vector(confint(fit, "A"))), 1)
-  expect_match(printed(summary(fit)), "to [0-9.]+ or [0-9.]+ to .*weak: weakly identified")
-  expect_match(printed(profile(fit)), " or ")
-  expect_length(drawn(plot(fit, "orders"))$C_segments[[1]][[2]], 2)
+  expect_match(printed(summary(fit)), "95% interval except .*weak: weakly identified")
+  ends <- sprintf("%.3f", c(sets$lower[1], sets$upper[2], sets$upper[1], sets$lower[2]))
+  expect_match(printed(profile(fit)), do.call(sprintf, c("%s to %s %s to %s", as.list(ends))))
+  bars <- model_panels(fit, "orders")[[1]]$curves[[2]]$points
+  expect_equal(bars$x[!is.na(bars$y)], c(rbind(sets$lower, sets$upper)))
   expect_identical(panels(plot(profile(fit))), 1L)
 })
 

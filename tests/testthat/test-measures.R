@@ -112,7 +112,7 @@ test_that("measures print and plot, and the edges go to igraph", {
   fit <- fogs_fit(simulated(600, three_channels()))
   found <- folti_connectedness(fit, bands = list(slow = c(0, 0.1)), draws = 20)
   expect_match(printed(found), "95% interval.*From others.*Net.*slow: ")
-  expect_equal(panels(plot(found)), 2)
+  expect_equal(panels(plot(found)), 3)
   expect_equal(panels(plot(folti_directed(fit, draws = 20))), 6)
   edges <- folti_edges(three_channels())
   expect_equal(paste(edges$from, edges$to), c("b c", "a b", "b a"))

@@ -13,13 +13,43 @@ double response_work(const Model& model, Index rows) {
          static_cast<double>(model.coupling.size() + 400 * model.channels());
 }
 
+// How many responses to run side by side: enough to turn the products with a large A into matrix
+// products, but no more than 32 MB hold.
+Index responses_together(Index channels, Index rows) {
+  return std::clamp<Index>(std::min(channels / 8, (Index{1} << 22) / (rows * channels)), 1, 32);
+}
+
+// The responses to some columns of noise at row 0, side by side.
+Matrix responses(const Model& model, const Simulator& simulator, const Source& shocks, Index rows,
+                 Workers& workers) {
+  const Index n = model.channels();
+  Matrix paths = Matrix::Zero(rows, n * shocks.cols);
+  for (Index j = 0; j < shocks.cols; ++j) {
+    paths.row(0).segment(j * n, n) = read(shocks).col(j).transpose();
+    model.colour(paths.middleCols(j * n, n));
+  }
+  simulator.run(paths, workers);
+  return paths;
+}
+
 // For a few channels, a call to multiply() would cost more than the product.
-void lagged_terms(const Matrix& coupling, const double* states, Vector& lagged) {
-  if (coupling.size() > 16) return multiply(coupling, {states, coupling.cols(), 1, 0}, lagged);
+void lagged_terms(const Matrix& coupling, const Source& states, Matrix& lagged) {
+  if (coupling.size() > 16 || states.cols > 1) return multiply(coupling, states, lagged);
   for (Index i = 0; i < coupling.rows(); ++i) {
-    double sum = coupling(i, 0) * states[0];
-    for (Index j = 1; j < coupling.cols(); ++j) sum += coupling(i, j) * states[j];
-    lagged[i] = sum;
+    double sum = coupling(i, 0) * states.data[0];
+    for (Index j = 1; j < coupling.cols(); ++j) sum += coupling(i, j) * states.data[j];
+    lagged(i) = sum;
+  }
+}
+
+// Subtracts w psi from the rows after row b of a block. The pairs always start at an even row,
+// since a load that straddles two recent stores stalls the processor.
+inline void pass_on(double w, const double* psi, Index b, double* block) {
+  Index j = b + 1;
+  if (j % 2 == 1) block[j++] -= w * psi[0];
+  for (; j < kBlock; j += 2) {
+    Eigen::Map<Eigen::Vector2d>(block + j) -=
+        w * Eigen::Map<const Eigen::Vector2d>(psi + j - b - 1);
   }
 }
 
@@ -48,51 +78,52 @@ Simulator::Simulator(const Model& model, Index rows)
 // With alpha = whole + fraction, the recursion solves D^fraction w = ... and then sums w = D^whole
 // z up. At orders near 1 or 2, a recursion on z itself would cancel large terms and lose digits.
 void Simulator::run(const Target& path, Workers& workers) const {
-  const Index n = path.cols;
+  const Index n = coupling_.rows();
+  const Index paths = path.cols / n;
   const Index lags = coupling_.cols() / n;
   const Index size = full_.memory.size();
   std::vector<WholeDifference> restore;
-  restore.reserve(n);
-  for (const int whole : wholes_) restore.emplace_back(-whole);
-  Matrix pasts = Matrix::Zero(size, n);
-  Matrix states = Matrix::Zero(n, lags + kBlock);
-  Matrix pending = Matrix::Zero(kBlock, n);  // the terms of w that are known so far
-  Vector lagged(n);
+  restore.reserve(path.cols);
+  for (Index p = 0; p < paths; ++p) {
+    for (const int whole : wholes_) restore.emplace_back(-whole);
+  }
+  Matrix pasts = Matrix::Zero(size, path.cols);
+  // A column for each path: its last `lags` states, then those of the block.
+  Matrix states = Matrix::Zero(n * (lags + kBlock), paths);
+  Matrix pending = Matrix::Zero(kBlock, path.cols);  // the terms of w that are known so far
+  Matrix lagged(n, paths);
   Vector unused(size);
   MatrixView out = view(path);
   for (Index from = 0; from < path.rows; from += kBlock) {
-    if (from % kTile == 0) workers.check();
+    if (from % kTile == 0 || paths > 1) workers.check();
     const Index rows = std::min(kBlock, path.rows - from);
-    for (Index i = 0; i < n; ++i) {
-      pending.col(i).head(rows) = out.col(i).segment(from, rows);
-      if (from == 0) continue;
-      add_cross(far_.middleCols(i * kBlock, kBlock), pasts.col(i), pending.col(i));
+    for (Index c = 0; c < path.cols; ++c)
+      pending.col(c).head(rows) = out.col(c).segment(from, rows);
+    for (Index i = 0; i < n && from > 0; ++i) {
+      add_cross(far_.middleCols(i * kBlock, kBlock), {&pasts(0, i), size, paths, n * size},
+                {&pending(0, i), kBlock, paths, n * kBlock});
     }
     for (Index b = 0; b < rows; ++b) {
-      lagged_terms(coupling_, &states(0, b), lagged);
-      for (Index i = 0; i < n; ++i) {
-        double* later = &pending(b, i);
-        const double w = later[0] += lagged[i];
-        states(i, lags + b) = restore[i](w);
-        // Subtract w psi from the later rows of the block. The pairs always start at an even row,
-        // since a load that straddles two recent stores stalls the processor.
-        const double* psi = &near_(0, i);
-        Index j = b + 1;
-        if (j % 2 == 1) later[j++ - b] -= w * psi[0];
-        for (; j < kBlock; j += 2) {
-          Eigen::Map<Eigen::Vector2d>(later + j - b) -=
-              w * Eigen::Map<const Eigen::Vector2d>(psi + j - b - 1);
+      lagged_terms(coupling_, states.middleRows(n * b, n * lags), lagged);
+      for (Index p = 0, c = 0; p < paths; ++p) {
+        for (Index i = 0; i < n; ++i, ++c) {
+          const double w = pending(b, c) += lagged(c);
+          states(n * (lags + b) + i, p) = restore[c](w);
+          pass_on(w, &near_(0, i), b, &pending(0, c));
         }
       }
     }
-    for (Index i = 0; i < n; ++i) {
-      for (Index b = 0; b < rows; ++b) {
-        out(from + b, i) = states(i, lags + b);
-        if (!std::isfinite(out(from + b, i))) throw Failure("overflow", i, from + b);
+    for (Index p = 0, c = 0; p < paths; ++p) {
+      for (Index i = 0; i < n; ++i, ++c) {
+        for (Index b = 0; b < rows; ++b) {
+          out(from + b, c) = states(n * (lags + b) + i, p);
+          if (!std::isfinite(out(from + b, c))) throw Failure("overflow", i, from + b);
+        }
+        if (from + rows < path.rows)
+          full_.memory.advance(&pasts(0, c), &pending(0, c), rows, unused);
       }
-      if (from + rows < path.rows) full_.memory.advance(&pasts(0, i), &pending(0, i), rows, unused);
+      std::copy_n(&states(n * kBlock, p), n * lags, &states(0, p));
     }
-    std::copy_n(&states(0, kBlock), n * lags, states.data());
   }
 }
 
@@ -133,12 +164,14 @@ void simulate(const Model& model, const Vector& x0, const Source& noise, const M
 void impulse_response(const Model& model, Index horizon, double* out, Workers& workers) {
   const Index n = model.channels();
   const Simulator simulator(model, horizon + 1);
-  workers.for_each(n, response_work(model, horizon), [&](Index j) {
-    Matrix path = Matrix::Zero(horizon + 1, n);
-    path(0, j) = 1;
-    model.colour(path);
-    simulator.run(path, workers);
-    view({out + j * n, n, horizon + 1, n * n}) = path.transpose();
+  const Matrix shocks = Matrix::Identity(n, n);
+  const Index together = responses_together(n, horizon + 1);
+  workers.for_each((n + together - 1) / together, response_work(model, horizon), [&](Index task) {
+    const Index first = task * together;
+    const Matrix paths =
+        responses(model, simulator, shocks.middleCols(first, std::min(together, n - first)),
+                  horizon + 1, workers);
+    view({out + first * n, paths.cols(), horizon + 1, n * n}) = paths.transpose();
   });
 }
 
@@ -149,18 +182,19 @@ Matrix forecast_variance(const Model& model, const Matrix& root, double drift_sh
   // A fixed number of partial sums keeps the result the same for any number of threads.
   std::vector<Matrix> parts(std::min<Index>(n, 4), Matrix::Zero(steps, n));
   const auto count = static_cast<Index>(parts.size());
+  const Index together = responses_together(n, steps);
   workers.for_each(count, response_work(model, steps), [&](Index part) {
-    for (Index j = part; j < root.cols(); j += count) {
-      Matrix path = Matrix::Zero(steps, n);
-      path.row(0) = root.col(j).transpose();
-      model.colour(path);
-      simulator.run(path, workers);
+    for (Index j = part * together; j < root.cols(); j += count * together) {
+      const Matrix paths =
+          responses(model, simulator, root.middleCols(j, std::min(together, root.cols() - j)),
+                    steps, workers);
       // With the impulse response g and its running sum G, step s adds to the variance
       //   g[s]^2 + drift_share (G[s]^2 - G[s - 1]^2).
-      for (Index i = 0; i < n; ++i) {
+      for (Index c = 0; c < paths.cols(); ++c) {
+        const Index i = c % n;
         double sum = 0;
         for (Index s = 0; s < steps; ++s) {
-          const double value = path(s, i);
+          const double value = paths(s, c);
           parts[part](s, i) += value * (value + drift_share * (2 * sum + value));
           sum += value;
         }

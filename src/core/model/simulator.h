@@ -13,7 +13,8 @@ class Simulator {
 
   // Overwrites the forcing f (rows x n) by the z that solves, from rest,
   //   D^alpha z[s] = A_1 z[s - 1] + ... + A_p z[s - p] + f[s].
-  // So f[0] is z[0]. Throws a Failure on overflow.
+  // So f[0] is z[0]. Several paths may lie side by side, and then share their products with A.
+  // Throws a Failure on overflow.
   void run(const Target& path, Workers& workers) const;
 
  private:

@@ -20,13 +20,24 @@ constexpr Index kPoints = 8;
 constexpr double kTolerance = 1e-10;
 constexpr double kLowest = -120;
 
+// The H of spectral_matrix(), at the point of transfer.h.
+ComplexMatrix noise_response(const Model& model, const Transfer& transfer, const Matrix& root,
+                             Complex log_delta) {
+  const ComplexVector colour = noise_colour(model, 1.0 - std::exp(log_delta));
+  const ComplexMatrix h = transfer.response(log_delta);
+  const Eigen::DiagonalMatrix<double, Eigen::Dynamic> re(colour.real());
+  const Eigen::DiagonalMatrix<double, Eigen::Dynamic> im(colour.imag());
+  return {product(Matrix(h.real * re - h.imaginary * im), root),
+          product(Matrix(h.real * im + h.imaginary * re), root)};
+}
+
 // Integrates over log(omega), where the memory's power laws are smooth.
 class Integral {
  public:
   Integral(const Model& model, const Matrix& root, Index last_lag, bool scores, Workers& workers)
       : model_(model),
         transfer_(model),
-        root_{root, Matrix::Zero(root.rows(), root.cols())},
+        root_(root),
         size_(model.channels() * (scores ? 2 : 1)),
         total_(Matrix::Zero(size_ * size_, last_lag + 1)),
         workers_(workers) {}
@@ -89,8 +100,7 @@ class Integral {
 
  private:
   ComplexMatrix output(Complex log_delta) const {
-    ComplexMatrix h = transfer_.response(log_delta) *
-                      root_.rows_scaled(noise_colour(model_, 1.0 - std::exp(log_delta)));
+    ComplexMatrix h = noise_response(model_, transfer_, root_, log_delta);
     const Index n = model_.channels();
     h.real.conservativeResize(size_, Eigen::NoChange);
     h.imaginary.conservativeResize(size_, Eigen::NoChange);
@@ -104,7 +114,7 @@ class Integral {
 
   const Model& model_;
   Transfer transfer_;
-  ComplexMatrix root_;
+  const Matrix& root_;
   Index size_;
   Matrix total_;
   Workers& workers_;
@@ -114,12 +124,19 @@ class Integral {
 
 ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
                               double frequency) {
-  const ComplexMatrix h = transfer.response(log_difference(std::log(frequency))) *
-                          ComplexMatrix{root, Matrix::Zero(root.rows(), root.cols())}.rows_scaled(
-                              noise_colour(model, std::polar(1.0, frequency)));
+  const ComplexMatrix h =
+      noise_response(model, transfer, root, log_difference(std::log(frequency)));
   ComplexMatrix spectrum = h * h.adjoint();
   spectrum.real.diagonal() += model.sensor_sd.cwiseAbs2();
   return spectrum;
+}
+
+Vector power_spectrum(const Model& model, const Transfer& transfer, const Matrix& root,
+                      double frequency) {
+  const ComplexMatrix h =
+      noise_response(model, transfer, root, log_difference(std::log(frequency)));
+  return h.real.rowwise().squaredNorm() + h.imaginary.rowwise().squaredNorm() +
+         model.sensor_sd.cwiseAbs2();
 }
 
 Matrix autocovariance(const Model& model, const Matrix& root, Index last_lag, bool scores,

@@ -6,10 +6,14 @@
 
 namespace fogs {
 
-// H H*, where H takes unit noise to the state at a frequency from 0 to pi. Its mean over the
-// circle is the variance.
+// H H* plus the sensor noise, where H takes unit noise to the state at a frequency from 0 to pi.
+// Its mean over the circle is the variance.
 ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
                               double frequency);
+
+// Its diagonal.
+Vector power_spectrum(const Model& model, const Transfer& transfer, const Matrix& root,
+                      double frequency);
 
 // cov(y[s + h], y[s]) for h = 0 to last_lag, a column each. y is the state, followed if `scores` by
 // the derivative of D^alpha z in each order. Throws a Failure if the variance is infinite.
