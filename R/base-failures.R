@@ -93,7 +93,11 @@ failure_message <- function(failure, trials, arg) {
       "`", arg, "` has too few rows in ", channel, " for the terms that you asked for. Give more ",
       "rows, or leave those terms out."
     ),
-    filter_order = "Sensor noise and smoothing need orders above -1.",
+    refine_mask = paste0(
+      "The likelihood of `", arg, "` has no maximum under this `mask`. Look for growth or for ",
+      "channels without noise, or leave `mask` out."
+    ),
+    filter_order = "Sensor noise, smoothing and Granger causality need orders above -1.",
     information = paste0(
       "This model's information cannot be computed: its noise is singular, or it is too large. ",
       "Use fogs_study() to plan by simulation."

@@ -276,3 +276,17 @@ channel_deviance <- function(fit, arguments, alpha) {
     along_profiles(found, matrix(alpha, length(alpha), length(fit$alpha)), "deviance")
   }
 }
+
+#' The score test of all couplings, for a fit with sensor noise
+#'
+#' @param fit A checked fit.
+#' @return A numeric vector of the `statistic` and its `degrees` of freedom, or `NULL` if the fit has
+#'   no sensor noise or no joint likelihood.
+#' @noRd
+coupling_score <- function(fit) {
+  if (!any(fit$sensor_sd > 0)) {
+    return(NULL)
+  }
+  found <- run_again(as_estimated(with_cache(fit)), "all")[["evidence"]]$no_coupling
+  if (isTRUE(found[1] >= 0)) c(statistic = found[1], degrees = found[2])
+}

@@ -9,8 +9,8 @@
 #' `anova()` compares nested fits of the same data by likelihood ratios. It fits them again on the
 #' same equations, without prior or automatic shrinkage, and each with all the noise terms
 #' that any of them chose. Fits with a `band` are compared as one-pass fits.
-#' Given one fit, it tests all coupling at
-#' once. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
+#' Given one fit, it tests all coupling at once; under sensor noise by the score statistic, since
+#' the likelihood ratio then rejects too often. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
 #' [fogs_test_memory()] and [fogs_test_common()]. For fits with `refine = TRUE` the statistic is
 #' divided by the mean factor by which [confint.folti_fit()] raises the tested variances.
 #'
@@ -86,6 +86,11 @@ anova.folti_fit <- function(object, ..., test = c("Chisq", "LRT")) {
   statistic <- c(NA, 2 * diff(unlist(likelihoods))) * sign(degrees) * pmax(residual, 1) / count
   if (fits[[1]]$control$refine) {
     statistic <- statistic / c(1, mapply(mean_inflation, refits[-length(refits)], refits[-1]))
+  }
+  score <- if (length(fits) == 1) coupling_score(fits[[1]])
+  if (!is.null(score)) {
+    statistic[2] <- score[["statistic"]]
+    degrees[2] <- score[["degrees"]]
   }
   table <- data.frame(
     Parameters = parameters, logLik = unlist(likelihoods), Df = degrees, Chisq = statistic,

@@ -12,11 +12,14 @@
 #' | `"gpdc"` | The same, with each row of `Phi` divided by its `sigma` |
 #' | `"dtf"` | `Mod(H[i, j])` over the length of its row |
 #'
-#' Here `v[j]` is the variance of channel `j`'s noise given that of all others. For two channels
-#' that is Geweke's spectral Granger causality, whose mean over the frequencies is at most the log
-#' ratio of the prediction variances. For more it is not conditional: like the directed transfer
-#' function (DTF) it counts paths through other channels. Partial directed coherence (PDC) counts
-#' only direct links. PDC and DTF depend on the channels' units, and the other two do not.
+#' The first line is Geweke's spectral Granger causality for two channels, where `v[j]` is the
+#' variance of channel `j`'s noise given the other's. For more channels it is his conditional form
+#' (1984), which asks what the past of `j` adds to that of all the others. Its mean over the
+#' frequencies is at most the log ratio of the prediction variances without and with that past.
+#'
+#' Granger causality and partial directed coherence (PDC) count only direct links. The directed
+#' transfer function (DTF) also counts paths through other channels. PDC and DTF depend on the
+#' channels' units, and the other two do not.
 #'
 #' A fit with a `band` knows its couplings only within that band. Mixing of the channels, such as
 #' volume conduction in EEG, can pass for influence in all four.
@@ -37,6 +40,9 @@
 #'   squared. Granger causality is 0 on the diagonal.
 #' @references Geweke J (1982). Measurement of linear dependence and feedback between multiple time
 #'   series. *Journal of the American Statistical Association* 77, 304-313.
+#'
+#'   Geweke J (1984). Measures of conditional linear dependence and feedback between time series.
+#'   *Journal of the American Statistical Association* 79, 907-915.
 #'
 #'   Baccalá LA, Sameshima K (2001). Partial directed coherence: a new concept in neural structure
 #'   determination. *Biological Cybernetics* 84, 463-474.

@@ -57,11 +57,14 @@ covariance of \code{eta}, and \verb{S = H Sigma H*} the spectrum without sensor 
 }
 
 
-Here \code{v[j]} is the variance of channel \code{j}'s noise given that of all others. For two channels
-that is Geweke's spectral Granger causality, whose mean over the frequencies is at most the log
-ratio of the prediction variances. For more it is not conditional: like the directed transfer
-function (DTF) it counts paths through other channels. Partial directed coherence (PDC) counts
-only direct links. PDC and DTF depend on the channels' units, and the other two do not.
+The first line is Geweke's spectral Granger causality for two channels, where \code{v[j]} is the
+variance of channel \code{j}'s noise given the other's. For more channels it is his conditional form
+(1984), which asks what the past of \code{j} adds to that of all the others. Its mean over the
+frequencies is at most the log ratio of the prediction variances without and with that past.
+
+Granger causality and partial directed coherence (PDC) count only direct links. The directed
+transfer function (DTF) also counts paths through other channels. PDC and DTF depend on the
+channels' units, and the other two do not.
 
 A fit with a \code{band} knows its couplings only within that band. Mixing of the channels, such as
 volume conduction in EEG, can pass for influence in all four.
@@ -83,6 +86,9 @@ folti_directed(fit, "pdc", frequency = 8:12)
 \references{
 Geweke J (1982). Measurement of linear dependence and feedback between multiple time
 series. \emph{Journal of the American Statistical Association} 77, 304-313.
+
+Geweke J (1984). Measures of conditional linear dependence and feedback between time series.
+\emph{Journal of the American Statistical Association} 79, 907-915.
 
 Baccalá LA, Sameshima K (2001). Partial directed coherence: a new concept in neural structure
 determination. \emph{Biological Cybernetics} 84, 463-474.

@@ -16,10 +16,6 @@ SEXP core_directed(const Rcpp::List& model, SEXP covariance, const std::string& 
                          : name == "dtf"  ? Measure::kDtf
                                           : Measure::kGranger;
     const DirectedMeasure measure({system, read(shaped(covariance, n, n))}, kind);
-    const Vector omega = as_vector(frequencies);
-    Matrix all(n * n, omega.size());
-    workers.for_each(omega.size(), static_cast<double>(12 * n * all.size()),
-                     [&](Index k) { std::copy_n(measure.at(omega[k]).data(), n * n, &all(0, k)); });
-    return to_r(all);
+    return to_r(measure.at(as_vector(frequencies), workers));
   });
 }

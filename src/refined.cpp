@@ -42,7 +42,7 @@ Rcpp::List to_r(const Evidence& evidence) {
       .add("profiles", profiles)
       .add("estimates", evidence.estimates)
       .add("covariance", evidence.covariance)
-      .add("order_correlation", evidence.order_correlation)
+      .add("no_coupling", evidence.no_coupling)
       .list();
 }
 

@@ -71,6 +71,54 @@ test_that("directed measures equal their closed forms", {
   expect_gt(value("dtf")["c", "a"], 0.01)
 })
 
+# Geweke's definition, from a long autoregression of the channels without the sender.
+conditional_granger <- function(model, to, from, f, lags = 30, size = 256) {
+  n <- length(model$alpha)
+  covariance <- noise_covariance(model)
+  transfer <- function(f) {
+    z <- exp(-2i * pi * f)
+    phi <- diag((1 - z)^model$alpha) - model$A * z - model$A_lags[, , 1] * z^2
+    solve(phi * drop((1 - model$ar %*% z^(1:2)) / (1 + model$ma %*% z^(1:2))))[-from, ]
+  }
+  grid <- (seq_len(size) - 0.5) / size
+  spectra <- vapply(grid, function(f) {
+    c(transfer(f) %*% covariance %*% Conj(t(transfer(f))))
+  }, complex((n - 1)^2))
+  moments <- Re(spectra %*% exp(2i * pi * outer(grid, 0:lags))) / size
+  at <- function(k) if (k < 0) t(at(-k)) else matrix(moments[, k + 1], n - 1)
+  across <- function(ks) do.call(cbind, lapply(ks, at))
+  slopes <- across(1:lags) %*% solve(do.call(rbind, lapply(1:lags, function(k) across(1:lags - k))))
+  i <- match(to, seq_len(n)[-from])
+  variance <- (at(0) - slopes %*% t(across(1:lags)))[i, i]
+  vapply(f, function(f) {
+    whitening <- diag(n - 1) - slopes %*% (exp(-2i * pi * f * 1:lags) %x% diag(n - 1))
+    own <- whitening[i, ] %*% transfer(f) %*% covariance[, to]
+    log(variance * covariance[to, to] / Mod(own)^2)
+  }, 0)
+}
+
+test_that("Granger causality among several channels is conditional", {
+  f <- c(0.03, 0.1, 0.3, 0.5)
+  expect_equal(folti_directed(three_channels(), "granger", f)$value["c", "a", ], 0 * f)
+  # Whole orders, so that a short autoregression is exact.
+  model <- three_channels(
+    c(0, 1, 1),
+    A_lags = matrix(c(0, 0.1, -0.15, 0, -0.05, 0.1, 0.2, 0, 0), 3),
+    ar = cbind(c(0.4, 0, -0.3), c(0, 0.2, 0.1)), ma = cbind(c(0, 0.5, 0.3), c(0.2, 0, 0.1))
+  )
+  found <- folti_directed(model, "granger", f)$value
+  for (pair in list(2:1, c(3, 1), c(1, 3), 3:2)) {
+    expect_near(found[pair[1], pair[2], ], conditional_granger(model, pair[1], pair[2], f), 1e-6)
+  }
+  # A channel that stands apart changes nothing.
+  A <- matrix(c(-0.3, 0.25, 0, 0.1, -0.2, 0, 0, 0, -0.1), 3)
+  cor <- replace(diag(3), c(2, 4), 0.5)
+  expect_near(
+    folti_directed(folti(c(0.4, 1.3, 0.7), A, cor = cor), "granger", f)$value[1:2, 1:2, ],
+    folti_directed(folti(c(0.4, 1.3), A[1:2, 1:2], cor = cor[1:2, 1:2]), "granger", f)$value, 1e-7
+  )
+})
+
 test_that("frequencies are in Hz where the data has a rate, and old calls keep their meaning", {
   x <- simulated(400)
   plain <- fogs_fit(x, refine = FALSE)

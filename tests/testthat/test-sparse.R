@@ -75,6 +75,12 @@ test_that("sensor noise on correlated channels does not pass for coupling", {
   model <- folti(c(0.4, 0.6, 0.9), diag(-0.1, 3), cor = 0.6 + diag(0.4, 3), sensor_sd = 1)
   edges <- vapply(1:4, function(seed) nrow(folti_edges(fogs_fit(simulated(2000, model, seed)))), 0)
   expect_lte(sum(edges > 0), 1)
+  # Given one fit, anova() gives a score statistic: chi-squared without coupling, and large with it.
+  statistic <- function(model, seed) anova(fogs_fit(simulated(3000, model, seed)))[2, "Chisq"]
+  null <- vapply(1:4, statistic, 0, model = model)
+  expect_true(all(null > 0) && mean(null) < 11)
+  model$A[2, 1] <- 0.3
+  expect_gt(statistic(model, 1), qchisq(0.999, 6))
 })
 
 test_that("channels settle which of two minima each other's orders take", {
@@ -103,4 +109,27 @@ test_that("real EEG has no edges between people, and the same couplings in both 
   halves <- lapply(split(rows, rows > nrow(x) / 2), function(rows) fogs_fit(x[rows, ]))
   expect_true(all(halves[[1]]$channels$dependent))
   expect_gt(cor(between(halves[[1]]$A), between(halves[[2]]$A)), 0.6)
+})
+
+test_that("weak sensor noise in many channels is found in all, and chance terms in none", {
+  model <- folti(seq(0.7, 1.2, length.out = 24), diag(-0.1, 24))
+  noisy <- simulated(500, replace(model, "sensor_sd", list(rep(0.6, 24))))
+  expect_lt(mean(apply(noisy, 2, function(x) fogs_fit(x)$sensor_sd > 0)), 0.5)
+  fit <- fogs_fit(noisy)
+  expect_true(all(fit$sensor_sd > 0))
+  error <- function(fit) mean((fit$alpha - model$alpha)^2)
+  expect_lt(error(fit), 0.8 * error(fogs_fit(noisy, sensor_noise = FALSE, arma = c(0, 0))))
+  clean <- simulated(500, model)
+  expect_false(is_refined(fogs_fit(clean)))
+  # One channel with plain evidence is an exception.
+  clean[, 24] <- clean[, 24] + rnorm(500, sd = 2)
+  expect_identical(unname(which(fogs_fit(clean)$sensor_sd > 0)), 24L)
+})
+
+test_that("a common factor with a longer memory does not give all channels the contrasts' order", {
+  common <- c(simulated(1500, folti(0.6, -0.02), 2))
+  x <- simulated(1500, folti(0.1, diag(0, 12), 0.4)) + common
+  fit <- fogs_fit(x[1:1000, ])
+  error <- function(fit) mean(residuals(fit, x)[1001:1500, ]^2)
+  expect_lt(error(fit), 1.03 * error(one_pass(x[1:1000, ])))
 })

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "profile/penalty.h"
 
@@ -112,8 +113,12 @@ constexpr double kLeastDetailVariance = 1e-18;
 constexpr double kLeastRefinedValues = 40;
 // A term that the user asks for is fitted from this many.
 constexpr double kLeastAskedValues = 12;
-// Data that ends this many times as large as it began explodes, and has no spectrum.
+// Data explodes, and has no spectrum, if it ends this many times as large as it began; or if its
+// model grows by more than exp of the second number within it. A trend gives about 1.
 constexpr double kExplosiveGrowth = 1e4;
+constexpr double kVisibleGrowth = 3;
+// Below this inflation of the variances, the couplings are not selected again.
+constexpr double kNotedInflation = 1.15;
 // Above this many channels each is whitened alone, since their response costs n^3 a bin.
 constexpr Index kMostWhitenedTogether = 64;
 // The refined model is dropped if its errors lose this much deviance, for each channel, against the
@@ -136,11 +141,19 @@ constexpr double kBandBins = 20;
 // a change of order cost most. A shift also pays for the search over its row.
 struct Charges {
   double own, sensor, arma, negative, mirror, shift;
+  double exception = 0;  // see Learner::charge_exceptions()
 };
 constexpr Charges kChoiceCharges{2, 7, 8, 5, 3, 9};
 // Intervals and tests count every plausible model, so their charges are low: a term that is too
 // weak to choose can still move the order by several standard errors.
 constexpr Charges kIntervalCharges{0.5, 2.5, 4, 3, 4, 4};
+// Sensor noise of one size in n channels must gain its charge, and 1 more in each channel: their
+// couplings were fitted to the same data, which leaves a little of that look. Each channel's own
+// size then has a prior around it, whose scale is this share of it.
+inline double shared_sensor_charge(Index n) {
+  return kChoiceCharges.sensor + static_cast<double>(n);
+}
+constexpr double kSensorSpread = 0.3;
 // An order one lower with a strong first lag, or one higher with an MA term near -1, is nearly the
 // same model. Such a mirror image is charged for from these coefficients on. A real root of the AR
 // or MA polynomial nearer to 1 than the last two would be a whole order, and is not allowed.
@@ -167,11 +180,28 @@ constexpr Index kMostFreeInBand = 6;
 // Many couplings give nearly the same spectrum within a band. A normal prior picks the least: its
 // deviation, in units of the noise, is this share of the band's upper frequency in radians.
 constexpr double kBandCoupling = 0.25;
-// The deviance that a trend must gain: the 1% point of its Dickey-Fuller test.
+// The deviance that a trend must gain: the 1% point of its Dickey-Fuller test. A false one is
+// extrapolated, so among n channels the level falls faster than 1 / n.
 constexpr double kTrendCharge = 12;
+inline double trend_charge(Index n) { return kTrendCharge + 4 * std::log(static_cast<double>(n)); }
 
 // A line is taken out before the search if it explains this share of a channel's variance.
 constexpr double kPlainTrendShare = 0.1;
+
+// The tests of the one-pass fit's errors, which spare clean data the refinement.
+//
+// Each lets through somewhat less than the refinement would act on. A squared score statistic may
+// reach the first number; that of a sum of m of N errors the second plus the third times
+// log(N / m); and a peak of the periodogram the given level.
+constexpr double kWhiteScore = 5;
+constexpr double kWhiteSum = 7;
+constexpr double kWhiteSumSearch = 2.4;
+constexpr double kWhitePeakLevel = 0.03;
+// Beyond this many rows, all those statistics may be higher by this multiple of the log of the
+// ratio, as in BIC. A flaw that moves an estimate by a given amount gains in proportion to the
+// rows.
+constexpr double kWhiteRows = 2000;
+constexpr double kWhiteGrowth = 1.5;
 
 // The joint likelihood has n^2 parameters, and its curvature costs n^4 a bin.
 constexpr Index kMostJointRegressors = 40;
@@ -180,10 +210,18 @@ constexpr double kJointFrequencies = 4;
 // Noise counts as correlated if the other channels explain this share of it on average, which is
 // about the share of an order's variance that the joint likelihood then saves.
 constexpr double kCorrelatedShare = 0.1;
-// It is also started from each channel's other minima within this deviance, up to this many
-// channels, beyond which that would take seconds.
+// It is strongly correlated if a channel's squared correlations with the others sum to this.
+constexpr double kSharedNoise = 0.5;
+// Errors that share more than this leave little room for sensor noise, which is independent. It
+// would then only stand in for weak couplings.
+constexpr double kMostSharedWithSensors = 0.8;
+// The joint likelihood is also started from each channel's other minima within this deviance, up to
+// this many channels, beyond which that would take seconds.
 constexpr double kRivalDeviance = 8;
 constexpr Index kMostRivalChannels = 16;
+// Where it finds the model wrong, the couplings have taken up some of the misfit, most of all at
+// low frequencies. This share of them then forecasts better than all or none.
+constexpr double kDoubtedCoupling = 0.5;
 // The most by which the joint likelihood is trusted to change an order's variance.
 constexpr double kMostJointGain = 16;
 // Channels get independent noise until no mixture has less than this share of a channel's. Nearly

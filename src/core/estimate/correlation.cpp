@@ -49,7 +49,7 @@ Matrix restore(const Matrix& weakened, const Matrix& overlaps) {
 }  // namespace
 
 Matrix error_correlation(const Estimate& fit, const Accumulator& before,
-                         const std::vector<Piece>& pieces, Workers& workers) {
+                         const std::vector<Piece>& pieces, Workers& workers, Matrix* kept) {
   const Model& model = fit.model;
   const Moments& moments = fit.accumulator.moments;
   const Design& design = moments.design;
@@ -61,8 +61,10 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
   const EquationRule start = design.rule().dropping_first(!fit.first_error.isZero(0));
   const EquationRule gaps{1, model.lags(), design.complete, model.input_lag};
   Index later = 0;
-  for (auto piece = pieces.rbegin(); piece != pieces.rend() && n > 1; ++piece) {
+  for (auto piece = pieces.rbegin(); piece != pieces.rend() && (n > 1 || kept != nullptr);
+       ++piece) {
     const Recording& recording = *piece->recording;
+    if (kept != nullptr) kept->resize(recording.rows, n);
     const auto add = [&](Index first, const Target& block) {
       MatrixView errors = view(block);
       Matrix known;
@@ -80,6 +82,7 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
         if (known.size() > 0) known.row(r) *= root;
       }
       add_products(errors, gram, workers);
+      if (kept != nullptr) kept->middleRows(first, block.rows) = errors;
       if (known.size() > 0) add_products(known, overlaps, workers);
     };
     equation_errors(model, gaps, {}, recording, piece->begin,
@@ -88,6 +91,27 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
     later += piece->end - piece->begin;
   }
   return moments.groups() > 1 ? restore(cosines(gram), cosines(overlaps)) : cosines(gram);
+}
+
+Matrix error_correlation(const Estimate& fit, const std::vector<Recording>& trials,
+                         Workers& workers, Matrix* kept) {
+  return error_correlation(fit, {fit.accumulator.basis, fit.design()}, Sample{trials, {}}.pieces(),
+                           workers, kept);
+}
+
+double shared_noise(const Matrix& correlation) {
+  Matrix inverse = Matrix::Identity(correlation.rows(), correlation.rows());
+  Matrix root = correlation + kLeastEigenvalue * inverse;
+  if (!cholesky(root)) return 1;
+  solve_transposed(root, inverse);
+  return 1 + kLeastEigenvalue - inverse.colwise().squaredNorm().cwiseInverse().mean();
+}
+
+bool shares_noise(const Matrix& correlation, double frequencies) {
+  const Index n = correlation.rows();
+  const double by_chance = static_cast<double>(n + 4) / (2 * frequencies);
+  return n > 1 && n <= kMostJointRegressors &&
+         shared_noise(correlation) > kCorrelatedShare + by_chance;
 }
 
 }  // namespace fogs

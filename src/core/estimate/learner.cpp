@@ -4,9 +4,9 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
+#include "estimate/correlation.h"
 #include "model/response.h"
 
 namespace fogs {
@@ -17,17 +17,9 @@ using Kind = Parameter::Kind;
 // About the multiplications of one channel's search.
 constexpr double kSearchWork = 3e6;
 
-// What noise terms gain in a channel by chance, on average, beyond their charges.
-constexpr double kChanceGain = 0.15;
 // The most steps of the joint search, and of one from another minimum.
 constexpr int kJointSteps = 300;
 constexpr int kRivalSteps = 40;
-// The search for sensor noise in all channels starts from this share of the noise's deviation.
-constexpr double kTrialSensor = 0.5;
-
-// Errors that share more than this leave little room for sensor noise, which is independent. It
-// would then only stand in for weak couplings.
-constexpr double kMostSharedWithSensors = 0.8;
 
 // Drops the last columns, as far as they are zero.
 void trim(Matrix& coefficients) {
@@ -43,12 +35,10 @@ Effort joint_effort(Index channels, int steps) {
           channels > 6 ? 30 : 1};
 }
 
-// The share of a channel's noise that the others explain, on average.
-double shared_noise(const Matrix& correlation) {
-  const Matrix identity = Matrix::Identity(correlation.rows(), correlation.rows());
-  const Vector precisions =
-      (correlation + kLeastEigenvalue * identity).ldlt().solve(identity).diagonal();
-  return 1 + kLeastEigenvalue - precisions.cwiseInverse().mean();
+void give_prior(Parameter& parameter, const OrderPrior& prior) {
+  parameter.centre = prior.centre;
+  parameter.ridge = prior.weight(prior.centre);
+  parameter.degrees = OrderPrior::kDegrees + 1;
 }
 
 // The variance of the first free parameter.
@@ -151,6 +141,9 @@ void Learner::choose_again(const Model& start) {
     searches_[i]->run();
   });
   if (failed()) return;
+  charge_exceptions();
+  pool_sensor_noise();
+  if (failed()) return;
   if (settings_.commensurate) tie_orders();
   pool_orders();
   for (Index i = 0; i < n; ++i) {
@@ -193,7 +186,8 @@ void Learner::tie_orders() {
   std::vector<OrderProfile> profiles(size);
   untied_.resize(searches_.size());
   workers_.for_each(size, work, [&](Index k) {
-    profiles[k] = order_profile(*searches_[pool[k]], kChoiceCharges, settings_.prior);
+    profiles[k] =
+        order_profile(*searches_[pool[k]], searches_[pool[k]]->charges(), settings_.prior);
     untied_[pool[k]] = order_profile(*searches_[pool[k]], kIntervalCharges, false);
   });
   double best = kMissing, least = kInfinity;
@@ -235,36 +229,25 @@ bool Learner::can_join() const {
   const Index regressors =
       (settings_.design.own_lags ? n + model.lags() - 1 : model.coupling.cols()) +
       model.gain.cols();
-  return n <= kMostJointRegressors &&
+  return wanted_.joint && n <= kMostJointRegressors &&
          n * regressors <= kMostJointRegressors * kMostJointRegressors &&
          spectra_->frequencies() >= kJointFrequencies * static_cast<double>(regressors);
 }
 
 bool Learner::is_correlated() const {
-  const Index n = correlation_.rows();
-  if (n == 1 || dependent_ || !can_join()) return false;
-  const double explained = shared_noise(correlation_);
-  const double by_chance = static_cast<double>(n + 4) / (2 * spectra_->frequencies());
-  return explained > kCorrelatedShare + by_chance;
+  return !dependent_ && can_join() && shares_noise(correlation_, spectra_->frequencies());
 }
 
 bool Learner::finds_more() const {
-  const bool asked = all_sensors_ || wanted_.mask.size() > 0 ||
+  const bool asked = all_sensors_ || !wanted_.joint || wanted_.mask.size() > 0 ||
                      wanted_.sensor_noise == Choice::kYes || wanted_.ar > 0 || wanted_.ma > 0 ||
                      !band_.is_whole();
-  // Among many channels, some gain by chance.
-  const auto n = static_cast<double>(searches_.size());
-  double gain = -2 * std::log(n) - kChanceGain * (n - 1);
-  for (const auto& search : searches_) {
-    if (!search) continue;
-    const Candidate& best = search->best();
-    if (best.terms.noise_terms() > 0 ||
-        best.order() < std::min(search->request().upper, 0.0) - 1e-9 ||
-        (best.order() < 0 && settings_.commensurate)) {
-      gain += search->gain();
-    }
-  }
-  return asked || gain > 0 || worth_.scaled || is_correlated();
+  const auto goes_further = [this](const auto& search) {
+    return search && (search->goes_further(search->best()) ||
+                      (search->best().order() < 0 && settings_.commensurate));
+  };
+  return asked || std::any_of(searches_.begin(), searches_.end(), goes_further) || worth_.scaled ||
+         is_correlated();
 }
 
 std::vector<Parameter> Learner::joint_parameters(const Model& model, double shrink) const {
@@ -283,6 +266,8 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
       list.push_back({{{Kind::kOrder, i}},
                       model.alpha[i] < 0 ? wanted_.least_orders[i] : interval.lower,
                       interval.upper});
+      const std::optional<OrderPrior>& pooled = searches_[i]->order_prior();
+      if (pooled && std::isnan(shrink)) give_prior(list.back(), *pooled);
     }
     for (Index col = 0; col < model.coupling.cols(); ++col) {
       const bool own = col % n == i;
@@ -305,6 +290,10 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
     for (Index k = 0; k < std::min(terms.ma, model.ma.cols()); ++k)
       list.push_back({{{Kind::kMa, i, k}}, terms.ma == 1 ? -kLargestMaRoot : -kInfinity});
     if (terms.sensor || all_sensors_) list.push_back({{{Kind::kSensor, i}}, 0});
+    // The size log(1 + variance) of the channel's own likelihood becomes the variance.
+    const std::optional<OrderPrior>& size = searches_[i]->sensor_prior();
+    if (size && std::isnan(shrink))
+      give_prior(list.back(), {std::expm1(size->centre), size->scale * std::exp(size->centre)});
   }
   return list;
 }
@@ -377,18 +366,14 @@ std::vector<std::pair<Index, const Candidate*>> Learner::rivals() const {
   return found;
 }
 
-bool Learner::may_hide_sensor_noise(const Model& model) const {
-  return prior_.probability.size() > 0 && wanted_.sensor_noise == Choice::kAuto && !all_sensors_ &&
-         band_.is_whole() && model.channels() <= kMostRivalChannels && model.is_coupled() &&
-         model.sensor_sd.minCoeff() == 0 && shared_noise(correlation_) < kMostSharedWithSensors;
-}
-
 double Learner::score() const {
   double sum = deviance_;
   for (const auto& search : searches_) {
-    if (search) sum += search->charges(search->best());
+    if (!search) continue;
+    sum += search->charge(search->best());
+    if (all_sensors_ && search->best().terms.sensor) sum -= kChoiceCharges.sensor;
   }
-  return sum;
+  return sum + (all_sensors_ ? shared_sensor_charge(system_.model.channels()) : 0);
 }
 
 // A channel's own likelihood can take sensor noise for ARMA terms or for coupling. So each tries
@@ -408,7 +393,7 @@ bool Learner::try_sensor_noise(const CrossSpectrum& spectrum, const Vector& unit
     const bool doubtful = former.terms.ar + former.terms.ma > 0 ||
                           (!former.terms.sensor && found.model.has_sensor_noise());
     if (other == nullptr || !doubtful) continue;
-    const double saved = search.charges(former) - search.charges(*other);
+    const double saved = search.charge(former) - search.charge(*other);
     const auto adopt = [&](Model& model, double unit) {
       model.alpha[i] = other->order();
       model.coupling(i, i) = other->optimum.parameters[search.layout.own];
@@ -458,6 +443,11 @@ bool Learner::has_weak_couplings() const {
   return std::isfinite(gain) && gain > freed + 4 * std::sqrt(2 * freed);
 }
 
+void Learner::start_uncoupled(bool sensors) {
+  if (prior_.probability.size() > 0) prior_.ridges.setConstant(kInfinity);
+  all_sensors_ = sensors;
+}
+
 bool Learner::complete(bool alone) {
   const Index n = system_.model.channels();
   if (n == 1 || !can_join()) return true;
@@ -498,26 +488,13 @@ bool Learner::complete(bool alone) {
       descend(start, kRivalSteps);
     }
     const bool swapped = try_sensor_noise(spectrum, units, found, least);
-    const auto select = [&] {
-      const double marginal = select_couplings(spectrum, found);
+    double marginal = kMissing;
+    if (prior_.probability.size() > 0) {
+      marginal = select_couplings(spectrum, found);
       least = kInfinity;
       descend(found, kJointSteps);
-      return least < kInfinity ? marginal : kInfinity;
-    };
-    const double marginal = prior_.probability.size() > 0 ? select() : kMissing;
-    if (least == kInfinity) return true;
-    // Sensor noise in all channels can pass for coupling, and then shows in none of them alone.
-    bool sensors_found = false;
-    if (!last && may_hide_sensor_noise(found.model)) {
-      const auto kept = std::make_pair(found, prior_);
-      all_sensors_ = true;
-      found.model.sensor_sd = found.model.sensor_sd.cwiseMax(kTrialSensor);
-      least = kInfinity;
-      descend(found, kJointSteps);
-      sensors_found = all_sensors_ =
-          select() + kChoiceCharges.sensor + static_cast<double>(n) < marginal;
-      if (!sensors_found) std::tie(found, prior_) = kept;
     }
+    if (least == kInfinity) return true;
     const NoisyModel system{
         found.model.in_units(units.head(n).cwiseInverse(),
                              units.tail(units.size() - n).cwiseInverse()),
@@ -526,13 +503,14 @@ bool Learner::complete(bool alone) {
     const std::vector<Terms> before = terms();
     const bool plain =
         std::all_of(before.begin(), before.end(), [](const Terms& t) { return t == Terms{}; });
-    const bool again = sensors_found || (!last && !alone && !swapped && !plain &&
-                                         band_.is_whole() && system.model.is_coupled());
+    const bool again =
+        !last && !alone && !swapped && !plain && band_.is_whole() && system.model.is_coupled();
     if (again) choose_again(system.model);
     if (failed()) return false;
     if (again && terms() != before) continue;
     system_ = system;
-    deviance_ = least + 4 * spectrum.count.sum() * units.head(n).array().log().sum();
+    deviance_ = (std::isnan(marginal) ? least : marginal) +
+                4 * spectrum.count.sum() * units.head(n).array().log().sum();
     break;
   }
   joint_ = true;
@@ -544,7 +522,7 @@ bool Learner::complete(bool alone) {
 Evidence Learner::evidence(bool coefficients) const {
   const Model& model = system_.model;
   const Index n = model.channels();
-  Evidence result{std::vector<OrderProfile>(n), {}, {}, Matrix::Identity(n, n)};
+  Evidence result{std::vector<OrderProfile>(n), {}, {}};
   workers_.for_each(n, 3 * kSearchWork * static_cast<double>(n), [&](Index i) {
     if (!searches_[i]) return;
     const bool tied = !untied_.empty() && untied_[i].alpha.size() > 0;
@@ -560,8 +538,15 @@ Evidence Learner::evidence(bool coefficients) const {
   const double shrink = std::isnan(settings_.shrink) || shrink_ < kInfinity ? 0 : kInfinity;
   const std::vector<Parameter> parameters = joint_parameters(in_joint_units(units).model, shrink);
   JointLikelihood joint(spectrum, in_joint_units(units), parameters, workers_);
-  if (n > 1 && shrink != prior_.shrink) joint.minimise(joint_effort(n, kJointSteps));
-  Matrix curvature = joint.evaluate(true).curvature;
+  // Sensor noise leaves the couplings' deviance far from quadratic. One step from the fit, with the
+  // curvature there, then gives score tests, which keep their level.
+  const bool one_step = joint_ && model.has_sensor_noise() && std::isnan(settings_.shrink);
+  if (one_step && shrink == 0)
+    result.no_coupling = score_of_couplings(spectrum, in_joint_units(units));
+  Matrix curvature;
+  if (one_step) curvature = joint.evaluate(true).curvature;
+  if (n > 1 && shrink != prior_.shrink) joint.minimise(joint_effort(n, one_step ? 1 : kJointSteps));
+  if (!one_step) curvature = joint.evaluate(true).curvature;
   if (curvature.size() == 0) return result;
   curvature.diagonal().array() += 1e-9 * curvature.diagonal().array() + 1e-6;
   const Matrix inverse = 2 * curvature.ldlt().solve(Matrix::Identity(
@@ -605,12 +590,6 @@ Evidence Learner::evidence(bool coefficients) const {
       }
     }
     const int order = position(0, i);
-    for (Index j = 0; j < n && order >= 0; ++j) {
-      const int other = position(0, j);
-      if (other < 0) continue;
-      result.order_correlation(i, j) =
-          inverse(order, other) / std::sqrt(inverse(order, order) * inverse(other, other));
-    }
     OrderProfile& profile = result.profiles[i];
     if (!joint_ || settings_.commensurate) continue;
     if (order >= 0) {

@@ -18,7 +18,7 @@ struct Evidence {
   // From the joint likelihood without shrinkage, or else empty. A column holds a channel's order
   // and coefficients, and their covariance matrices stand side by side.
   Matrix estimates, covariance;
-  Matrix order_correlation;
+  Vector no_coupling = {};  // under sensor noise: see Learner::score_of_couplings()
 };
 
 // The prior on the couplings between channels, in units of the noise.
@@ -42,19 +42,24 @@ class Learner {
   void choose(std::shared_ptr<const Spectra> spectra, const Worth& worth, const Model& start,
               const std::vector<LevelSignals>& levels, const Vector& removed_shifts);
 
+  // Before choose(): the joint search starts from no coupling, and perhaps from sensor noise in
+  // all.
+  void start_uncoupled(bool sensors);
+
   // Does the data call for more than the one-pass fit has, or did the user?
   bool finds_more() const;
 
-  // Ties a common order, and fits jointly where that is possible. False if a search failed.
   // Correlated noise shows couplings that are too weak for the one-pass fit, and the joint orders
   // are wrong without them. Are there such? They are then shrunk by kWeakRidge, a deviation of 0.1.
   static constexpr double kWeakRidge = 100;
   bool has_weak_couplings() const;
 
+  // Fits the channels together, where that is possible. False if a channel's search failed.
   // With `alone`, the terms are not chosen again at the joint couplings.
   bool complete(bool alone = false);
 
-  // The joint deviance plus the charges; infinite without a joint fit.
+  // The joint deviance, with the couplings integrated out if they were selected, plus the charges;
+  // infinite without a joint fit.
   double score() const;
 
   Evidence evidence(bool coefficients) const;
@@ -81,8 +86,11 @@ class Learner {
   // Learns the sparse prior from the joint likelihood around `system`, and gives that its
   // couplings. Returns -2 log of the marginal likelihood, or NaN if nothing was learned.
   double select_couplings(const CrossSpectrum& spectrum, NoisyModel& system);
+  // The score statistic for all couplings, and its degrees of freedom; or nothing.
+  Vector score_of_couplings(const CrossSpectrum& spectrum, NoisyModel system) const;
+  void charge_exceptions();
+  void pool_sensor_noise();
   void pool_orders();
-  bool may_hide_sensor_noise(const Model& model) const;
   // A `shrink` of NaN stands for the ridges of the prior.
   std::vector<Parameter> joint_parameters(const Model& model, double shrink) const;
   CrossSpectrum joint_spectrum(const Vector& units) const;
@@ -96,7 +104,7 @@ class Learner {
   bool dependent_;  // is any channel a combination of others?
   double shrink_;
   CouplingPrior prior_;
-  bool all_sensors_ = false;  // has the joint likelihood found sensor noise in all channels?
+  bool all_sensors_ = false;  // has sensor noise been found in all channels together?
   Band band_;
   Matrix correlation_;
   Workers& workers_;

@@ -1,4 +1,5 @@
-// The Learner's use of the priors that the channels share: on the couplings, and on the orders.
+// The Learner's use of the priors that the channels share: on the couplings, the terms and the
+// orders.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -103,6 +104,68 @@ double Learner::select_couplings(const CrossSpectrum& spectrum, NoisyModel& syst
   }
   const Vector slope = 2 * equations[0].score - product(*equations[0].gram, values);
   return at.deviance + values.dot(slope) + found.deviance * equations[0].inflation;
+}
+
+Vector Learner::score_of_couplings(const CrossSpectrum& spectrum, NoisyModel system) const {
+  system.model.coupling -= system.model.between_channels();
+  JointLikelihood null(spectrum, system, joint_parameters(system.model, kInfinity), workers_);
+  null.minimise({1e-3, 100});
+  const std::vector<Parameter> parameters = joint_parameters(null.estimate().model, 0);
+  std::vector<Index> positions;
+  for (std::size_t p = 0; p < parameters.size(); ++p) {
+    if (is_between(parameters[p], system.model.channels()))
+      positions.push_back(static_cast<Index>(p));
+  }
+  const Evaluation at =
+      JointLikelihood(spectrum, null.estimate(), parameters, workers_).evaluate(true);
+  if (at.curvature.size() == 0 || positions.empty()) return {};
+  NormalEquations equations =
+      quadratic(at, positions, Vector::Zero(static_cast<Index>(positions.size())));
+  if (!equations.gram) return {};
+  Matrix root = *equations.gram;
+  if (!cholesky(root)) return {};
+  solve_transposed(root, equations.score);
+  return Eigen::Vector2d(equations.score.squaredNorm() / prior_.inflation,
+                         static_cast<double>(positions.size()));
+}
+
+// The channels of a record mostly share their instrument. So unless most of them need more than the
+// one-pass model, one that does is an exception, with a prior probability of 1 / n.
+void Learner::charge_exceptions() {
+  double count = 0, further = 0;
+  for (const auto& search : searches_) {
+    count += search ? 1 : 0;
+    further += search && search->goes_further(search->best()) ? 1 : 0;
+  }
+  if (2 * further > count) return;
+  for (const auto& search : searches_) {
+    if (search) search->charge_exception(2 * std::log(count));
+  }
+}
+
+// Sensor noise that is too weak to show in most channels can be plain in all together. Then each
+// gets it, so that their orders mean the same, and the others steady its size.
+void Learner::pool_sensor_noise() {
+  std::vector<TermSearch*> pooled;
+  for (const auto& search : searches_) {
+    if (search) pooled.push_back(search.get());
+  }
+  if (pooled.size() < kLeastPooled || !settings_.prior || !band_.is_whole() || !wanted_.joint ||
+      wanted_.sensor_noise == Choice::kNo || wanted_.ar > 0 || wanted_.ma > 0) {
+    return;
+  }
+  const auto n = static_cast<Index>(pooled.size());
+  const Vector sizes = 0.1 * Eigen::ArrayXd::LinSpaced(11, 0, 5 * std::log(2)).exp();
+  Matrix scores(sizes.size(), n);
+  workers_.for_each(n, 3e5 * static_cast<double>(n),
+                    [&](Index k) { scores.col(k) = pooled[k]->sensor_scores(sizes); });
+  Index best = 0;
+  if (!(-scores.rowwise().sum().minCoeff(&best) > shared_sensor_charge(n))) return;
+  all_sensors_ = true;
+  workers_.for_each(n, 3e6 * static_cast<double>(n), [&](Index k) {
+    pooled[k]->share_sensor_noise({sizes[best], kSensorSpread * sizes[best]});
+  });
+  if (!failed()) charge_exceptions();
 }
 
 void Learner::pool_orders() {

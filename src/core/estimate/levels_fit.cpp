@@ -48,13 +48,26 @@ Regression regress(const Matrix& columns, const Vector& roots, double variance =
 
 }  // namespace
 
-StraightLine straight_line(const Record& record, Index channel) {
-  const Vector x = record.centred_channel(channel);
-  const Vector rows = Vector::LinSpaced(x.size(), 0, static_cast<double>(x.size() - 1));
-  const Vector time = or_zero(centred(x.array().isNaN().select(x, rows)));
-  const Vector y = or_zero(x);
-  const double slope = y.dot(time) / time.squaredNorm();
-  return {slope, slope * y.dot(time) / std::max(y.squaredNorm(), 1e-300)};
+StraightLine straight_line(const Eigen::Ref<const Vector>& x) {
+  const Index first =
+      std::find_if_not(x.data(), x.data() + x.size() - 1, [](double v) { return std::isnan(v); }) -
+      x.data();
+  // Sums of the rows s and the values y, which count from the first that is known.
+  double count = 0, s_sum = 0, y_sum = 0, ss = 0, sy = 0, yy = 0;
+  for (Index row = first; row < x.size(); ++row) {
+    const double y = x[row] - x[first];
+    if (std::isnan(y)) continue;
+    const auto s = static_cast<double>(row - first);
+    count += 1;
+    s_sum += s;
+    y_sum += y;
+    ss += s * s;
+    sy += s * y;
+    yy += y * y;
+  }
+  sy -= s_sum * y_sum / count;
+  const double slope = sy / (ss - s_sum * s_sum / count);
+  return {slope, slope * sy / std::max(yy - y_sum * y_sum / count, 1e-300)};
 }
 
 TrendFit fit_trend(const Model& model, const Record& record, Index channel, Index shift_row,

@@ -10,7 +10,7 @@ namespace fogs {
 struct StraightLine {
   double slope, share;
 };
-StraightLine straight_line(const Record& record, Index channel);
+StraightLine straight_line(const Eigen::Ref<const Vector>& x);
 
 struct TrendFit {
   double trend = 0, precision = 0;  // the slope, and the inverse of its variance

@@ -8,8 +8,6 @@
 namespace fogs {
 namespace {
 
-// Tails this heavy let a channel with clear evidence stand apart.
-constexpr double kDegrees = 8;
 // The scale is learned as if two more orders lay this far from the centre. Otherwise orders on a
 // bound would pull it to zero.
 constexpr double kPriorScale = 0.5;

@@ -17,6 +17,9 @@ struct OrderChoice {
 };
 
 struct OrderPrior {
+  // Tails this heavy let a channel with clear evidence stand apart.
+  static constexpr double kDegrees = 8;
+
   double centre, scale;
 
   // Up to a constant.

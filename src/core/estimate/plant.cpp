@@ -267,8 +267,8 @@ Evidence Plant::evidence() {
   const Index lags = settings_.design.lags;
   const Index size = 1 + n * lags + m;
   const double shrink = std::isnan(settings_.shrink) || shrink_ < kInfinity ? 0 : kInfinity;
-  Evidence result{std::vector<OrderProfile>(n), Matrix::Zero(size, n), Matrix::Zero(size, size * n),
-                  Matrix::Identity(n, n)};
+  Evidence result{std::vector<OrderProfile>(n), Matrix::Zero(size, n),
+                  Matrix::Zero(size, size * n)};
   workers_.for_each(n, kRowWork * static_cast<double>(record_.values.size()), [&](Index i) {
     PlantChannel& own = *channels_[i];
     if (n > 1 && shrink != shrink_) own.refit(series(i, shrink));

@@ -1,5 +1,6 @@
 // The default estimator: the one-pass fit, refined by a likelihood where the data calls for it.
 //
+// 0. If the one-pass fit leaves white noise, it stands (whiteness.h).
 // 1. Lines and spikes are taken out, and the band is found (screen.h).
 // 2. The one-pass fit whitens the data, whose spectra then show which terms each channel needs
 //    (learner.h). A trend or shift that they find is taken out, and this step is repeated.

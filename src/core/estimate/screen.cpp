@@ -50,6 +50,16 @@ Index likeliest_shift(const Vector& errors, const Vector& ar) {
 
 }  // namespace
 
+std::vector<Index> likeliest_shifts(const Record& record) {
+  std::vector<Index> rows(record.channels());
+  for (Index i = 0; i < record.channels(); ++i) {
+    const Vector x = record.centred_channel(i);
+    const Vector ar = fit_autoregression(x, kWhiteningLags);
+    rows[i] = likeliest_shift(autoregression_errors(x, ar), ar);
+  }
+  return rows;
+}
+
 Matrix raw_power(const Periodogram& transform, const Matrix& ar) {
   Matrix power = transform.values.real.cwiseAbs2() + transform.values.imaginary.cwiseAbs2();
   if (ar.cols() == 0) return power;

@@ -31,6 +31,9 @@ struct Screening {
 // Subtracts the lines from the record, and makes its spikes missing.
 Screening screen(Record& record, const Refining& wanted, Workers& workers);
 
+// The `shift_rows` of one trial, without the rest of its screening.
+std::vector<Index> likeliest_shifts(const Record& record);
+
 // The channels' own periodograms: those of their errors, over |1 - ar_1 z - ...|^2.
 Matrix raw_power(const Periodogram& transform, const Matrix& ar);
 

@@ -45,6 +45,13 @@ struct Refining {
   Matrix mask;                // 1 where an element of A is free; empty if all are
   Vector least_orders;        // for each channel; the one-pass fit may stop at 0 above it
   bool short_record = false;  // may the model of short_record.h serve?
+  bool joint = true;          // may the channels be fitted together?
+
+  // Has the user asked for something that the one-pass fit lacks?
+  bool is_asked() const {
+    return mask.size() > 0 || ar > 0 || ma > 0 || sensor_noise == Choice::kYes ||
+           band == Choice::kYes || trend == Choice::kYes || season == Choice::kYes;
+  }
 };
 
 struct Settings {

@@ -37,7 +37,7 @@ bool is_trending(const Record& record) {
   const auto n = static_cast<double>(record.channels());
   double share = 0, persistence = 0;
   for (Index i = 0; i < record.channels(); ++i) {
-    share += straight_line(record, i).share / n;
+    share += straight_line(record.values.col(i)).share / n;
     // Von Neumann's ratio is about 2 - 2 r, for the first autocorrelation r.
     const Vector x = record.centred_channel(i);
     const Vector steps = x.tail(x.size() - 1) - x.head(x.size() - 1);

@@ -57,7 +57,11 @@ Bounds TermSearch::bounds(const Terms& terms, double lower, double upper) const 
 
 Optimum TermSearch::descend(const Terms& terms, const Vector& start, double lower, double upper,
                             bool prior, double tolerance) const {
-  const Bounds limits = bounds(terms, lower, upper);
+  return descend(terms, start, bounds(terms, lower, upper), prior, tolerance);
+}
+
+Optimum TermSearch::descend(const Terms& terms, const Vector& start, const Bounds& limits,
+                            bool prior, double tolerance) const {
   const std::vector<Index> free = limits.free();
   const auto deviance = [&](const Vector& parameters, bool) {
     if (has_root_near_one(parameters.segment(layout.ar, terms.ar), kLargestArRoot) ||
@@ -69,11 +73,12 @@ Optimum TermSearch::descend(const Terms& terms, const Vector& start, double lowe
     for (Index k = 0; k < result.gradient.size(); ++k) {
       const Index p = free[k];
       if (p < layout.drivers || p >= layout.sensor) result.curvature(k, k) += kLeastCurvature;
-      if (p == 0 && prior && pooled_) {
+      const std::optional<OrderPrior>& pooled = p == 0 ? pooled_ : pooled_sensor_;
+      if ((p == 0 || p == layout.sensor) && prior && pooled) {
         // The score divides the deviance by the dispersion, and this prior is not to be.
-        const double weight = dispersion_ * pooled_->weight(parameters[0]);
-        result.deviance += dispersion_ * pooled_->deviance(parameters[0]);
-        result.gradient[k] += 2 * weight * (parameters[0] - pooled_->centre);
+        const double weight = dispersion_ * pooled->weight(parameters[p]);
+        result.deviance += dispersion_ * pooled->deviance(parameters[p]);
+        result.gradient[k] += 2 * weight * (parameters[p] - pooled->centre);
         result.curvature(k, k) += 2 * weight;
       }
       if (p != layout.own || !prior) continue;
@@ -105,12 +110,23 @@ double TermSearch::score(const Terms& terms, const Optimum& optimum, const Charg
          (terms.own ? charges.own : 0) + (terms.sensor ? charges.sensor : 0) +
          (terms.shift ? charges.shift + search_charge() : 0) +
          charges.arma * static_cast<double>(terms.ar + terms.ma) +
-         (negative ? charges.negative : 0);
+         (negative ? charges.negative : 0) +
+         (goes_further(terms, found[0]) ? charges.exception : 0);
 }
 
-double TermSearch::charges(const Candidate& candidate) const {
+bool TermSearch::goes_further(const Terms& terms, double alpha) const {
+  return terms.noise_terms() > least_terms().noise_terms() ||
+         alpha < std::min(request_.upper, 0.0) - 1e-9;
+}
+
+void TermSearch::charge_exception(double charge) {
+  charges_.exception = charge;
+  if (goes_further(best())) settle();
+}
+
+double TermSearch::charge(const Candidate& candidate) const {
   const auto& [terms, optimum] = candidate;
-  return score(terms, optimum, kChoiceCharges) - optimum.at.deviance / dispersion_;
+  return score(terms, optimum) - optimum.at.deviance / dispersion_;
 }
 
 const Candidate* TermSearch::best_with(const Terms& terms) const {
@@ -246,7 +262,7 @@ void TermSearch::choose() {
     const bool idle = terms.own != least.own && terms.noise_terms() == 0 && !terms.shift &&
                       optimum.parameters[0] >= 0;
     if (idle || (further && request_.in_band && dispersion_ > kBandMisfit)) continue;
-    const double value = score(terms, optimum, kChoiceCharges);
+    const double value = score(terms, optimum);
     if (value < lowest) {
       lowest = value;
       best_ = k;
@@ -270,10 +286,10 @@ void TermSearch::run() {
 }
 
 std::vector<OrderChoice> TermSearch::choices() const {
-  const double least = score(best().terms, best().optimum, kChoiceCharges);
+  const double least = score(best().terms, best().optimum);
   std::vector<OrderChoice> found{{best().order(), 0}};
   for (const auto& [terms, optimum] : candidates_) {
-    const double excess = score(terms, optimum, kChoiceCharges) - least;
+    const double excess = score(terms, optimum) - least;
     if (excess > 0) found.push_back({optimum.parameters[0], excess});
   }
   return found;
@@ -286,6 +302,28 @@ void TermSearch::prefer(const OrderPrior& prior) {
     optimum = descend(terms, optimum.parameters, lower, request_.upper, true, kRoughTolerance);
   }
   settle();
+}
+
+Vector TermSearch::sensor_scores(const Vector& sizes) const {
+  const Terms plain{request_.own, false, best().terms.shift};
+  Vector scores(sizes.size());
+  Optimum found = best().optimum;
+  Bounds limits =
+      bounds(plain, std::max(request_.lower, std::min(request_.upper, 0.0)), request_.upper);
+  for (Index k = 0; k < sizes.size(); ++k) {
+    limits.fix(layout.sensor, sizes[k]);
+    found = descend(plain, found.parameters, limits, request_.prior, kRoughTolerance);
+    scores[k] = score(plain, found) - score(best().terms, best().optimum);
+  }
+  return scores;
+}
+
+void TermSearch::share_sensor_noise(const OrderPrior& prior) {
+  pooled_sensor_ = prior;
+  request_.sensor = Choice::kYes;
+  candidates_.clear();
+  explored_.clear();
+  run();
 }
 
 // Chooses, and solves the chosen model to the final tolerance.
@@ -308,22 +346,12 @@ void TermSearch::fix_order(double alpha) {
   run();
 }
 
-double TermSearch::gain() const {
-  double plain = kInfinity;
-  for (const auto& [terms, optimum] : candidates_) {
-    if (terms == Terms{} && (optimum.parameters[0] >= 0 || request_.upper <= 0)) {
-      plain = std::min(plain, score(terms, optimum, kChoiceCharges));
-    }
-  }
-  return plain - score(best().terms, best().optimum, kChoiceCharges);
-}
-
 double TermSearch::shift_gain() const {
   double plain = kInfinity;
   for (const auto& [terms, optimum] : candidates_) {
-    if (!terms.shift) plain = std::min(plain, score(terms, optimum, kChoiceCharges));
+    if (!terms.shift) plain = std::min(plain, score(terms, optimum));
   }
-  return plain - score(best().terms, best().optimum, kChoiceCharges);
+  return plain - score(best().terms, best().optimum);
 }
 
 }  // namespace fogs

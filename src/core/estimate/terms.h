@@ -54,21 +54,34 @@ class TermSearch {
   std::vector<OrderChoice> choices() const;
   // Chooses among the candidates again, with this prior in their scores.
   void prefer(const OrderPrior& prior);
+  // How far the score lies above the best one, with sensor noise of each of these rising sizes for
+  // which nothing is charged, and with no other noise term. The sizes are as in ChannelLayout.
+  Vector sensor_scores(const Vector& sizes) const;
+  // Searches again with sensor noise, whose size has this prior.
+  void share_sensor_noise(const OrderPrior& prior);
 
   const Candidate& best() const { return candidates_[best_]; }
   const std::vector<Candidate>& candidates() const { return candidates_; }
   bool failed() const { return candidates_.empty(); }
 
-  // The deviance, over the dispersion, plus the charges.
+  // The deviance, over the dispersion, plus the charges: by default those of the choice.
   double score(const Terms& terms, const Optimum& optimum, const Charges& charges) const;
-  // The charges for choosing a candidate.
-  double charges(const Candidate& candidate) const;
+  double score(const Terms& terms, const Optimum& optimum) const {
+    return score(terms, optimum, charges_);
+  }
+  const Charges& charges() const { return charges_; }
+  // Their sum for a candidate.
+  double charge(const Candidate& candidate) const;
+  // Has it a noise term or a negative order that was not asked for?
+  bool goes_further(const Candidate& candidate) const {
+    return goes_further(candidate.terms, candidate.order());
+  }
+  // Chooses again, with this much more to pay for going further.
+  void charge_exception(double charge);
   // The candidate of least deviance with these terms, or null; and a choice made from outside.
   const Candidate* best_with(const Terms& terms) const;
   void prefer(const Candidate& candidate) { best_ = &candidate - candidates_.data(); }
-  // How far the best score lies below that of the model that the one-pass fit has.
-  double gain() const;
-  // The same against the best model without a shift.
+  // How far the best score lies below that of the best model without a shift.
   double shift_gain() const;
   // 1 if the best model fits; see kMisfitDeviations.
   double dispersion() const { return dispersion_; }
@@ -81,9 +94,14 @@ class TermSearch {
   const ChannelLayout layout;
   const ChannelLikelihood likelihood;
   const TermRequest& request() const { return request_; }
+  const std::optional<OrderPrior>& order_prior() const { return pooled_; }
+  const std::optional<OrderPrior>& sensor_prior() const { return pooled_sensor_; }
 
  private:
+  Optimum descend(const Terms& terms, const Vector& start, const Bounds& limits, bool prior,
+                  double tolerance) const;
   Terms least_terms() const;
+  bool goes_further(const Terms& terms, double alpha) const;
   std::vector<Terms> neighbours(const Terms& terms) const;
   Vector start_at(const Terms& terms, double alpha) const;
   void explore(const Terms& terms);
@@ -94,9 +112,10 @@ class TermSearch {
   double misfit(const Candidate& candidate) const;
 
   TermRequest request_;
+  Charges charges_ = kChoiceCharges;
   std::vector<Candidate> candidates_;
   std::vector<Terms> explored_;
-  std::optional<OrderPrior> pooled_;
+  std::optional<OrderPrior> pooled_, pooled_sensor_;
   std::size_t best_ = 0;
   double dispersion_ = 1;
   double shift_variance_ = 1;  // under the best model that has a shift

@@ -210,6 +210,17 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
           own_response(system.model, system.covariance.diagonal(), settled.diagonal()), least};
 }
 
+double inflation_of(const Eigen::ArrayXd& squares, double rows) {
+  const Index size = squares.size();
+  double products = 0;
+  for (Index k = 1; k <= kInflationLags; ++k) {
+    products += (squares.head(size - k) * squares.tail(size - k)).sum();
+  }
+  const double inflation = products * rows / (kInflationLags * std::pow(squares.sum(), 2));
+  // Its standard error is about 1 / sqrt(rows).
+  return std::max(1.0, inflation - 1 / std::sqrt(rows));
+}
+
 Worth weigh(Matrix& series, const Record& record, double forget) {
   const Index n = record.channels();
   const Index rows = series.rows();
@@ -225,15 +236,8 @@ Worth weigh(Matrix& series, const Record& record, double forget) {
     if (i >= n) continue;
 
     const Eigen::ArrayXd squares = or_zero(centred(column)).array().square();
-    const double variance = squares.sum() / record.rows();
-    if (!(variance > 0) || rows <= 2 * kInflationLags) continue;
-    double products = 0;
-    for (Index k = 1; k <= kInflationLags; ++k) {
-      products += (squares.head(rows - k) * squares.tail(rows - k)).sum();
-    }
-    const double inflation = products / (kInflationLags * record.rows() * variance * variance);
-    // Its standard error is about 1 / sqrt(rows).
-    worth.inflation[i] = std::max(1.0, inflation - 1 / std::sqrt(record.rows()));
+    if (!(squares.sum() > 0) || rows <= 2 * kInflationLags) continue;
+    worth.inflation[i] = inflation_of(squares, record.rows());
     const auto known = record.values.col(i).array().isFinite();
     const auto pairs = static_cast<double>((known.head(rows - 1) && known.tail(rows - 1)).count());
     worth.sensitivity[i] = std::clamp(

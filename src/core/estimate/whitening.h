@@ -44,6 +44,9 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
 // missing.
 Worth weigh(Matrix& series, const Record& record, double forget);
 
+// Worth::inflation of one channel, from its squared errors in so many rows; zeros where unknown.
+double inflation_of(const Eigen::ArrayXd& squares, double rows);
+
 // The correlation of the known errors; `variances` receives their mean squares.
 Matrix correlation_of(const Matrix& errors, const Vector& roots, Vector& variances);
 

@@ -312,10 +312,11 @@ Evaluation JointLikelihood::evaluate(bool curvature) {
   if (curvature) result.curvature = information(bins);
   const Vector now = values();
   for (Index p = 0; p < now.size(); ++p) {
-    const double share = parameters_[p].ridge * now[p] * now[p] / parameters_[p].degrees;
+    const double distance = now[p] - parameters_[p].centre;
+    const double share = parameters_[p].ridge * distance * distance / parameters_[p].degrees;
     const double weight = 2 * parameters_[p].ridge / (1 + share);
     result.deviance += parameters_[p].degrees * std::log1p(share);
-    result.gradient[p] += weight * now[p];
+    result.gradient[p] += weight * distance;
     if (curvature) result.curvature(p, p) += weight;
   }
   return result;

@@ -30,8 +30,9 @@ struct Parameter {
   };
   std::vector<Place> places;
   double lower = -kInfinity, upper = kInfinity;
-  // Its prior adds degrees log(1 + ridge x^2 / degrees) to the deviance: by default, ridge x^2.
-  double ridge = 0, degrees = 1e12;
+  // At a distance x from the centre, its prior adds degrees log(1 + ridge x^2 / degrees) to the
+  // deviance: by default, ridge x^2.
+  double ridge = 0, degrees = 1e12, centre = 0;
 };
 
 class JointLikelihood {

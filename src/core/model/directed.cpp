@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/granger.h"
 #include "model/response.h"
 
 namespace fogs {
@@ -33,13 +34,27 @@ DirectedMeasure::DirectedMeasure(const NoisyModel& system, Measure measure)
       model_(system.model.in_units(units_, Vector::Ones(system.model.gain.cols()))),
       correlation_(system.covariance.cwiseQuotient(units_ * units_.transpose())) {
   const Index n = units_.size();
-  Matrix root = correlation_ + kLoading * static_cast<double>(n) * Matrix::Identity(n, n);
+  correlation_.diagonal().array() += kLoading * static_cast<double>(n);
+  Matrix root = correlation_;
   Matrix inverse = Matrix::Identity(n, n);
-  unshared_ = Vector::Zero(n);
-  if (!cholesky(root)) return;
+  cholesky(root);
   solve_transposed(root, inverse);
-  unshared_ =
-      inverse.colwise().squaredNorm().cwiseInverse().transpose().cwiseMin(correlation_.diagonal());
+  precision_ = cross(inverse, inverse);
+}
+
+// Two channels need no conditioning, and have a closed form.
+Matrix DirectedMeasure::at(const Vector& frequencies, Workers& workers) const {
+  const Index n = units_.size();
+  Matrix all(n * n, frequencies.size());
+  if (measure_ == Measure::kGranger && n > 2) {
+    workers.for_each(n, 1e5 * static_cast<double>(n * (frequencies.size() + 50)), [&](Index j) {
+      all.middleRows(j * n, n) = granger_from(j, model_, correlation_, precision_, frequencies);
+    });
+  } else {
+    workers.for_each(all.cols(), static_cast<double>(12 * n * all.size()),
+                     [&](Index k) { std::copy_n(at(frequencies[k]).data(), n * n, &all(0, k)); });
+  }
+  return all;
 }
 
 Matrix DirectedMeasure::at(double frequency) const {
@@ -57,7 +72,7 @@ Matrix DirectedMeasure::at(double frequency) const {
                         product(matrix.imaginary, correlation_).cwiseProduct(matrix.imaginary))
                            .rowwise()
                            .sum();
-  Matrix value = moduli(matrix).cwiseAbs2() * unshared_.asDiagonal();
+  Matrix value = moduli(matrix).cwiseAbs2() * precision_.diagonal().cwiseInverse().asDiagonal();
   for (Index j = 0; j < value.cols(); ++j) {
     for (Index i = 0; i < value.rows(); ++i) {
       value(i, j) =

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "base/workers.h"
 #include "model/model.h"
 
 namespace fogs {
@@ -13,15 +14,16 @@ class DirectedMeasure {
  public:
   DirectedMeasure(const NoisyModel& system, Measure measure);
 
-  // To by from, at a frequency from 0 to pi.
-  Matrix at(double frequency) const;
+  // A column for each frequency from 0 to pi, which holds the matrix of to by from.
+  Matrix at(const Vector& frequencies, Workers& workers) const;
 
  private:
+  Matrix at(double frequency) const;
+
   Measure measure_;
-  Vector units_;  // the noise's deviations, or 1 where there is none
-  Model model_;   // in those units
-  Matrix correlation_;
-  Vector unshared_;  // the variance of each channel's noise, given that of the others
+  Vector units_;                    // the noise's deviations, or 1 where there is none
+  Model model_;                     // in those units
+  Matrix correlation_, precision_;  // of the noise, and its inverse
 };
 
 }  // namespace fogs

@@ -1,0 +1,36 @@
+# A forgetting factor that forgets nothing sends the data through the whole search.
+searched <- function(x) fogs_fit(x, forget = 1 - 1e-12, trend = FALSE)
+
+test_that("the tests of the one-pass errors hide next to nothing that the search would find", {
+  set.seed(1)
+  flawed <- function(size) {
+    x <- c(folti_simulate(folti(0.7, -0.1), 999))
+    list(
+      x + rnorm(1000, sd = 0.8 * size), x + 0.5 * size * sin(1:1000),
+      replace(x, 400, x[400] + 10 * size), c(stats::filter(x, c(1, 0.3 * size), circular = TRUE))
+    )
+  }
+  acted <- function(fit) is_refined(fit) || has_levels(fit) || !is.null(fit$spikes)
+  found <- vapply(unlist(lapply(1:10 / 10, flawed), recursive = FALSE), function(x) {
+    c(acted(fogs_fit(x, trend = FALSE)), acted(searched(x)))
+  }, logical(2))
+  expect_gt(sum(found[2, ]), 10)
+  expect_gt(sum(!found[2, ]), 10)
+  expect_lte(sum(found[2, ] & !found[1, ]), 1)
+})
+
+test_that("long clean data keeps the one-pass fit, and its intervals allow for further terms", {
+  x <- simulated(20000, folti(c(0.3, 0.6, 1.2), diag(-0.2, 3)))
+  fit <- fogs_fit(x)
+  rowwise <- one_pass(x, sparse = TRUE)
+  expect_same_fit(fit, rowwise, 1e-12)
+  widths <- function(fit) unname(diff(t(confint(fit, "alpha"))))
+  expect_true(all(widths(fit) >= widths(rowwise) - 1e-3))
+  expect_gt(mean(widths(fit)), 1.05 * mean(widths(rowwise)))
+})
+
+test_that("a negative order is not left as its mirror image", {
+  set.seed(1)
+  orders <- replicate(12, fogs_fit(tail(gl_diff(rnorm(1000), 0.3), 500))$alpha)
+  expect_lt(max(abs(orders + 0.3)), 0.2)
+})
