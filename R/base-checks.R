@@ -198,6 +198,9 @@ in_channel_order <- function(value, names, arg) {
 #' @return A character vector, or `NULL`.
 #' @noRd
 distinct_names <- function(labels, prefix = "x") {
+  if (is.null(labels)) {
+    return(NULL)
+  }
   unnamed <- is.na(labels) | !nzchar(labels)
   if (any(unnamed)) labels[unnamed] <- paste0(prefix, which(unnamed))
   if (anyDuplicated(labels)) make.unique(labels) else labels

@@ -37,5 +37,12 @@ control_of <- function(arguments) {
   } else if (length(given) == 1) {
     return(presets[[given$preset]])
   }
-  do.call(fogs_control, given, quote = TRUE)
+  if (!identical(given, latest_control$given, num.eq = FALSE)) {
+    control <- do.call(fogs_control, given, quote = TRUE)
+    list2env(list(given = given, control = control), latest_control)
+  }
+  latest_control$control
 }
+
+# Checking the settings takes as long as a small fit, and loops and methods repeat the same ones.
+latest_control <- new.env()

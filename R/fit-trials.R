@@ -12,7 +12,12 @@
 fit_trials <- function(trials, inputs, arguments, rule = NULL) {
   control <- control_of(arguments)
   result <- run_on_trials(trials, inputs, arguments, control, rule)
-  missing <- Reduce(`+`, lapply(trials, function(series) missing_counts(series$values)))
+  # The one-pass fit gives each channel with a gap a group of its own, which saves a search here.
+  missing <- if (control$refine || any(result$moments$group > 0)) {
+    Reduce(`+`, lapply(trials, function(series) missing_counts(series$values)))
+  } else {
+    numeric(length(result$moments$group))
+  }
   rows <- vapply(trials, function(series) nrow(series$values), 0L, USE.NAMES = FALSE)
   source <- list(rows = rows, data = trials, inputs = inputs, stream = NULL)
   new_fit(result, arguments, control, missing, colnames(inputs[[1]]), source)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <utility>
 
 namespace fogs {
 namespace {
@@ -173,8 +174,8 @@ Rcpp::List to_r(const Accumulator& accumulator) {
 
 Accumulator as_accumulator(const Rcpp::List& stored) {
   const Rcpp::List parts = list_in(stored, "moments");
-  const Moments moments = as_moments(parts);
-  const Design& design = moments.design;
+  Moments moments = as_moments(parts);
+  const Design design = moments.design;
   const Vector rates = as_vector(field(stored, "rates"));
   const Index length = as_source(field(stored, "exact")).rows;
   const BasisRequest request{0, 0, number_in(stored, "horizon"), number_in(stored, "tolerance")};
@@ -184,7 +185,7 @@ Accumulator as_accumulator(const Rcpp::List& stored) {
                         finite_matrix(field(stored, "weights"), rates.size(), design.basis_size)};
   Accumulator accumulator(
       std::make_shared<const Basis>(request, as_interpolant(parts), kernels, rates), design);
-  accumulator.moments = moments;
+  accumulator.moments = std::move(moments);
   accumulator.pasts =
       finite_matrix(field(stored, "pasts"), accumulator.pasts.rows(), design.channels);
   accumulator.origin = as_vector(field(stored, "origin"));

@@ -186,7 +186,7 @@ test_that("unusable inputs and channels are named", {
   wide <- matrix(sin(1:140000), 200)
   wide[5, ] <- NA
   colnames(wide) <- paste0("channel", 1:700)
-  expect_refused(fogs_fit(wide), "moments would pass 700 MB")
+  expect_refused(fogs_fit(wide), "moments would pass 600 MB")
 })
 
 test_that("long, repeated gaps bias no order, rough or smooth", {

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <condition_variable>
+#include <mutex>
 #include <vector>
 
 #include "base/workers.h"
@@ -31,17 +32,21 @@ class Relay {
   template <class Action>
   void pass(Index station, Index task, const Action& action) {
     workers_.check();
-    while (turns_[station] != task) {
-      std::this_thread::yield();
-      workers_.check();
-    }
+    if (turns_[station] != task) wait(station, task);
     action();
     turns_[station] = task + 1;
+    if (sleepers_ > 0) wake();
   }
 
  private:
+  void wait(Index station, Index task);
+  void wake();
+
   std::vector<std::atomic<Index>> turns_;
   Workers& workers_;
+  std::atomic<int> sleepers_{0};
+  std::mutex mutex_;
+  std::condition_variable passed_;
 };
 
 }  // namespace fogs

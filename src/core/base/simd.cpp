@@ -6,6 +6,19 @@
 
 #include "base/tiles.h"
 
+// On Windows, GCC aligns the stack to 16 bytes but may move wider vectors to it as if they were
+// aligned. These assembler macros turn each aligned move into its unaligned twin, which is as
+// quick. The assembler's own option for that is newer than Rtools 4.0.
+#if defined(_WIN64) && defined(__x86_64__) && !defined(__clang__)
+#define FOGS_MINGW
+#define FOGS_UNALIGN(from, to) asm(".macro " from " operands:vararg\n" to " \\operands\n.endm")
+FOGS_UNALIGN("vmovapd", "vmovupd");
+FOGS_UNALIGN("vmovaps", "vmovups");
+FOGS_UNALIGN("vmovdqa", "vmovdqu");
+FOGS_UNALIGN("vmovdqa32", "vmovdqu32");
+FOGS_UNALIGN("vmovdqa64", "vmovdqu64");
+#endif
+
 namespace fogs {
 namespace {
 
@@ -54,21 +67,26 @@ void cross_single(const Source& a, const Source& b, const Target& c) {
 
 FOGS_ROUTINES(baseline, noinline, 2, single)
 
-// MinGW misaligns AVX values on the stack, so Windows takes the baseline.
-#if defined(__x86_64__) && !defined(_WIN32)
-#define FOGS_AVX
+#ifdef __x86_64__
+#define FOGS_AVX2
 FOGS_ROUTINES(avx2, target("avx2,fma"), 4, baseline)
+// Before version 10, GCC may fail to describe the further registers to Windows.
+#if !defined(FOGS_MINGW) || __GNUC__ >= 10
+#define FOGS_AVX512
 FOGS_ROUTINES(avx512, target("avx512f,avx512vl,avx2,fma"), 8, avx2)
+#endif
 #endif
 
 const std::vector<InstructionSet>& available() {
   static const std::vector<InstructionSet> sets = [] {
     std::vector<InstructionSet> found;
-#ifdef FOGS_AVX
+#ifdef FOGS_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+#ifdef FOGS_AVX512
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl")) {
         found.push_back({"avx512", multiply_avx512, cross_avx512, decay_avx512});
       }
+#endif
       found.push_back({"avx2", multiply_avx2, cross_avx2, decay_avx2});
     }
 #endif

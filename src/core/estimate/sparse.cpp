@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/triangles.h"
 #include "estimate/constants.h"
 #include "estimate/shrinkage.h"
 #include "profile/regression.h"
@@ -70,32 +71,33 @@ std::vector<NormalEquations> SparseChooser::regressions(const Moments& moments) 
   const Design& design = moments.design;
   const Index size = scales_.size();
   const Index free = design.free();
-  std::vector<Matrix> regressors(moments.groups());
+  const auto triangle = [&](Index g) { return moments.triangle(g).block(free, free, size, size); };
   std::vector<std::shared_ptr<const Matrix>> grams(moments.groups());
-  for (const Index g : moments.group) {
-    if (grams[g]) continue;
-    regressors[g] = moments.triangle(g).block(free, free, size, size) * scales_.asDiagonal();
-    grams[g] = std::make_shared<const Matrix>(cross(regressors[g], regressors[g]));
-  }
+  workers_.for_each(
+      moments.groups(), static_cast<double>(moments.shared.size() * size), [&](Index g) {
+        Matrix gram = Matrix::Zero(size, size);
+        add_triangle_gram(Matrix(triangle(g) * scales_.asDiagonal()), gram);
+        grams[g] = std::make_shared<const Matrix>(gram.selfadjointView<Eigen::Upper>());
+      });
   std::vector<NormalEquations> all(design.channels);
-  workers_.for_each(design.channels, static_cast<double>(10 * design.channels * size * size),
-                    [&](Index i) {
-                      const Index g = moments.group[i];
-                      Matrix own = columns(moments, i).bottomRows(design.height() - free);
-                      const Index owned = own.cols() - 1;
-                      orthogonalise(own.leftCols(owned));
-                      project_out(own.leftCols(owned), own.rightCols(1));
-                      const Matrix products = cross(own.topRows(size), regressors[g]);
-                      const double degrees = moments.count[i] - static_cast<double>(free + owned);
-                      const double squares =
-                          variances_[i] > 0 && degrees >= 1 ? own.rightCols(1).squaredNorm() : 0;
-                      all[i] = {grams[g],
-                                products.topRows(owned),
-                                products.row(owned).transpose(),
-                                squares,
-                                degrees,
-                                inflation_[i]};
-                    });
+  workers_.for_each(
+      design.channels, static_cast<double>(10 * design.channels * size * size), [&](Index i) {
+        const Index g = moments.group[i];
+        Matrix own = columns(moments, i).bottomRows(design.height() - free);
+        const Index owned = own.cols() - 1;
+        orthogonalise(own.leftCols(owned));
+        project_out(own.leftCols(owned), own.rightCols(1));
+        const Matrix products = cross(own.topRows(size), triangle(g)) * scales_.asDiagonal();
+        const double degrees = moments.count[i] - static_cast<double>(free + owned);
+        const double squares =
+            variances_[i] > 0 && degrees >= 1 ? own.rightCols(1).squaredNorm() : 0;
+        all[i] = {grams[g],
+                  products.topRows(owned),
+                  products.row(owned).transpose(),
+                  squares,
+                  degrees,
+                  inflation_[i]};
+      });
   return all;
 }
 

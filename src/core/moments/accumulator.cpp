@@ -10,8 +10,8 @@
 namespace fogs {
 namespace {
 
-// The most numbers in the triangles of all groups: 700 MB. A fit holds up to five such arrays.
-constexpr double kLargestTriangles = 8.75e7;
+// The most numbers in the triangles of all groups: 600 MB. A fit holds up to six such arrays.
+constexpr double kLargestTriangles = 7.5e7;
 // In the first tile, the residuals' products are found by subtraction if they keep this share, for
 // an error below 1e-8.
 constexpr double kAccurateShare = 5e-6;
@@ -162,7 +162,9 @@ void Accumulator::absorb(std::vector<Piece> pieces, Workers& workers) {
   const Accumulator before = *this;
   const Pass pass{before, known_origin(), pieces, workers};
   const double equations = static_cast<double>(rows) + moments.count.minCoeff();
-  if (rows > kTile && equations > static_cast<double>(2 * design.height())) {
+  // For few rows QR is as quick, unless it must be repeated for each channel with a gap.
+  const bool long_enough = rows > kTile && equations > static_cast<double>(2 * design.height());
+  if (long_enough || (moments.groups() > 2 && equations > static_cast<double>(design.height()))) {
     if (absorb_by_products(pass, *this)) return;
     *this = before;
   }
