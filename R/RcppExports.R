@@ -57,8 +57,8 @@ core_fit <- function(values, inputs, settings, wanted, threads) {
     .Call(`_fogs_core_fit`, values, inputs, settings, wanted, threads)
 }
 
-core_windows <- function(values, inputs, shape, settings, threads) {
-    .Call(`_fogs_core_windows`, values, inputs, shape, settings, threads)
+core_windows <- function(values, inputs, shape, settings, threads, tick = NULL) {
+    .Call(`_fogs_core_windows`, values, inputs, shape, settings, threads, tick)
 }
 
 core_squares <- function(observed, predicted) {

@@ -12,7 +12,7 @@ map_parallel <- function(items, task, ..., random = FALSE) {
   seeds <- if (random) sample.int(.Machine$integer.max, length(items))
   jobs <- lapply(seq_along(items), function(k) list(item = items[[k]], seed = seeds[k]))
   how <- list(task = task, arguments = list(...), generator = RNGkind())
-  if (isNamespaceLoaded("progressr")) how$tick <- progressr::progressor(length(jobs))
+  if (length(jobs) > 1) how$tick <- progress_ticker(length(jobs))
   planned <- isNamespaceLoaded("future") && !inherits(future::plan(), "sequential")
   if (!planned || length(jobs) == 1) {
     return(lapply(jobs, run_job, how))
@@ -24,6 +24,18 @@ map_parallel <- function(items, task, ..., random = FALSE) {
     jobs, run_job, how,
     future.seed = NULL, future.globals = needs$globals, future.packages = needs$packages
   )
+}
+
+#' Report the calling function's progress through progressr, if the user has loaded it
+#'
+#' @param steps Whole number.
+#' @return A function of the number of further steps that are done, or `NULL`.
+#' @noRd
+progress_ticker <- function(steps) {
+  if (isNamespaceLoaded("progressr")) {
+    progressor <- progressr::progressor(steps, envir = parent.frame())
+    function(amount = 1) progressor(amount = amount)
+  }
 }
 
 #' What the user's functions take from the user's session

@@ -58,7 +58,8 @@ fogs_windows <- function(x, width, stride = width, train = 1, method = c("gs", "
   recordings <- as_recordings(x, xreg, check_timing(time, step))
   features <- check_features(features)
   parts <- map_parallel(
-    recordings, recording_windows, shape, arguments, control, channels, read, features
+    recordings, recording_windows, shape, arguments, control, channels, read, features,
+    length(recordings) == 1
   )
   counts <- vapply(parts, function(part) length(part$start), 0)
   labels <- names(recordings) %||% seq_along(recordings)
@@ -102,10 +103,12 @@ as_recordings <- function(x, xreg, timing) {
 #' @param arguments,control Results of `new_arguments()` and `control_of()`.
 #' @param channels,read As in `fogs_windows()`.
 #' @param features A result of `check_features()`.
+#' @param alone Flag: is it the only recording, so that progress is told by its windows?
 #' @return The core's result, with `names`, `start`, `time`, `reason`, and a list of each window's
 #'   `features`.
 #' @noRd
-recording_windows <- function(recording, shape, arguments, control, channels, read, features) {
+recording_windows <- function(recording, shape, arguments, control, channels, read, features,
+                              alone) {
   x <- recording$x
   if (is.character(x) && length(x) == 1) {
     x <- if (is.null(read)) read_edf(x, channels) else read(x)
@@ -128,13 +131,15 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
   count <- max(0, (nrow(series$values) - shape[["width"]]) %/% shape[["stride"]] + 1)
   check_limit(count * n^2, "values", "values", "Raise `stride`, or take fewer channels.")
   threads <- check_threads(control$threads)
-  result <- unless_failed(core_windows(series$values, inputs, shape, settings, threads))
+  tick <- if (alone) progress_ticker(count * (1 + (length(features) > 0)))
+  result <- unless_failed(core_windows(series$values, inputs, shape, settings, threads, tick))
   first <- 1 + shape[["stride"]] * (seq_len(count) - 1)
   reason <- vapply(result$failures, function(failure) {
     if (is.null(failure)) NA_character_ else failure_message(failure, list(series), "window")
   }, "")
   if (length(features) > 0) {
     result$features <- lapply(seq_len(count), function(k) {
+      if (!is.null(tick)) tick()
       rows <- first[k] - 1 + seq_len(shape[["train"]])
       if (is.na(reason[k])) window_features(series, inputs, rows, arguments, features)
     })

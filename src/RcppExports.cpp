@@ -196,8 +196,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_windows
-SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape, const Rcpp::List& settings, int threads);
-RcppExport SEXP _fogs_core_windows(SEXP valuesSEXP, SEXP inputsSEXP, SEXP shapeSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape, const Rcpp::List& settings, int threads, SEXP tick);
+RcppExport SEXP _fogs_core_windows(SEXP valuesSEXP, SEXP inputsSEXP, SEXP shapeSEXP, SEXP settingsSEXP, SEXP threadsSEXP, SEXP tickSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
@@ -205,7 +205,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_windows(values, inputs, shape, settings, threads));
+    Rcpp::traits::input_parameter< SEXP >::type tick(tickSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_windows(values, inputs, shape, settings, threads, tick));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -633,7 +634,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_state_space", (DL_FUNC) &_fogs_core_state_space, 3},
     {"_fogs_core_order_information", (DL_FUNC) &_fogs_core_order_information, 4},
     {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 5},
-    {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 5},
+    {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 6},
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
     {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
     {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},

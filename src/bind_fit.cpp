@@ -70,17 +70,27 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
   });
 }
 
+// `tick` is NULL, or a function of the number of windows that have been fitted since its last call.
 // [[Rcpp::export(rng = false)]]
 SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
-                  const Rcpp::List& settings, int threads) {
-  return with_workers(threads, [&](Workers& workers) {
+                  const Rcpp::List& settings, int threads, SEXP tick = R_NilValue) {
+  std::atomic<Index> done{0};
+  Index reported = 0;
+  const auto report = [&] {
+    const Index more = done - reported;
+    reported += more;
+    if (more > 0 && !Rf_isNull(tick)) Rcpp::Function{tick}(static_cast<double>(more));
+  };
+  const auto work = [&](Workers& workers) {
     const Settings wanted = as_settings(settings);
     const Source x = as_source(values);
     const Source u = as_source(inputs);
     require_intact(x.cols == wanted.design.channels && u.cols == wanted.design.inputs &&
                    (u.cols == 0 || u.rows == x.rows));
     require_intact(shape.size() == 3 && shape[1] > 0 && 0 < shape[2] && shape[2] <= shape[0]);
-    const WindowFits fits = fit_windows(x, u, {shape[0], shape[1], shape[2]}, wanted, workers);
+    const WindowFits fits =
+        fit_windows(x, u, {shape[0], shape[1], shape[2]}, wanted, workers, done);
+    report();
     Rcpp::List failures(fits.shrink.size());
     for (Index w = 0; w < failures.size(); ++w) {
       if (const auto& failure = fits.failures[w]) failures[w] = to_r(*failure);
@@ -93,7 +103,8 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
         .add("shrink", fits.shrink)
         .add("failures", failures)
         .list();
-  });
+  };
+  return with_workers(threads, work, report);
 }
 
 // [[Rcpp::export(rng = false)]]

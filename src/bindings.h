@@ -190,9 +190,13 @@ inline Recording as_recording(SEXP values, SEXP inputs, const Model& model) {
 }
 
 // Runs `work(workers)`, which the user can interrupt. A Failure becomes a list for R to word.
+// `report` is called on R's thread whenever the work looks for an interrupt.
 template <class Work>
-SEXP with_workers(int threads, const Work& work) {
-  Workers workers(std::max(threads, 1), Rcpp::checkUserInterrupt);
+SEXP with_workers(int threads, const Work& work, const std::function<void()>& report = {}) {
+  Workers workers(std::max(threads, 1), [&report] {
+    Rcpp::checkUserInterrupt();
+    if (report) report();
+  });
   try {
     return work(workers);
   } catch (const Failure& failure) {

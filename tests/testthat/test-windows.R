@@ -140,3 +140,20 @@ test_that("the user's functions keep their globals and packages on workers", {
   withr::defer(future::plan(before))
   expect_identical(work(), alone)
 })
+
+test_that("the windows of one recording report their progress, and so do their features", {
+  skip_if_not_installed("progressr")
+  steps_of <- function(...) {
+    steps <- 0
+    progressr::with_progress(
+      withCallingHandlers(
+        fogs_windows(simulated(1000), 100, preset = "paper", ...),
+        progression = function(event) if (event$type == "update") steps <<- steps + event$amount
+      ),
+      handlers = progressr::handler_void(), enable = TRUE
+    )
+    steps
+  }
+  expect_equal(steps_of(), 10)
+  expect_equal(steps_of(features = function(fit) fit$alpha), 20)
+})

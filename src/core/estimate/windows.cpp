@@ -83,7 +83,7 @@ Vector error_squares(const Source& observed, const Source& predicted) {
 }
 
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
-                       Settings settings, Workers& workers) {
+                       Settings settings, Workers& workers, std::atomic<Index>& done) {
   const Index n = values.cols;
   const Index count =
       values.rows < windows.width ? 0 : (values.rows - windows.width) / windows.stride + 1;
@@ -111,6 +111,7 @@ WindowFits fit_windows(const Source& values, const Source& inputs, const Windows
       if (std::string_view(failure.what()).substr(0, 8) == "infinite") failure.row += first;
       fits.failures[w] = failure;
     }
+    ++done;
   });
   return fits;
 }

@@ -1,6 +1,7 @@
 // The same fit over sliding windows of one recording.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct WindowFits {
 // value is infinite or too large to square.
 Vector error_squares(const Source& observed, const Source& predicted);
 
+// `done` counts the windows as they are finished.
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,
-                       Settings settings, Workers& workers);
+                       Settings settings, Workers& workers, std::atomic<Index>& done);
 
 }  // namespace fogs

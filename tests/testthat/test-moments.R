@@ -1,0 +1,86 @@
+# Long plain rows, rows with weights or gaps, and short records take different routes to the same
+# moments.
+
+# Each channel's least squares at the fit's order, on the rows where nothing of its own is missing.
+expect_least_squares <- function(fit, x, inputs = NULL, lags = 1) {
+  held <- apply(x, 2, function(column) column[cummax(seq_along(column) * !is.na(column))])
+  past <- embed(rbind(matrix(0, lags - 1, ncol(x)), held), lags + 1)[, -seq_len(ncol(x))]
+  past <- cbind(past, inputs[-nrow(x), ])
+  y <- gl_diff(x, fit$alpha)[-1, ]
+  for (i in c(1, 2, ncol(x))) {
+    used <- complete.cases(embed(c(numeric(lags - 1), x[, i]), lags + 1))
+    direct <- lm.fit(past[used, ], y[used, i])
+    expect_near(c(fit$A[i, ], fit$A_lags[i, , ], fit$B[i, ]), direct$coefficients, 1e-7)
+    expect_near(fit$channels$rss[i], sum(direct$residuals^2), 1e-7)
+    expect_equal(fit$channels$equations[i], sum(used))
+  }
+}
+
+test_that("long records equal least squares, for few and many channels, lags and inputs", {
+  set.seed(1)
+  for (n in c(2, 9, 27)) {
+    x <- simulated(2500 + n, coupled_model(n))
+    u <- matrix(rnorm(nrow(x)))
+    on_each_instruction_set(function() {
+      expect_least_squares(fogs_fit(x, "paper", ridge = 0), x)
+      expect_least_squares(fogs_fit(x, "paper", ridge = 0, lags = 2, xreg = u), x, u, 2)
+    })
+  }
+})
+
+test_that("each channel loses its own equations, wherever the gaps lie", {
+  set.seed(2)
+  for (n in c(3, 30)) {
+    x <- simulated(3600, coupled_model(n))
+    later <- which(row(x) > 1)
+    holes <- list(
+      scattered = sample(later, length(x) / 30), early = 200:230, last = 3600,
+      most = setdiff(2:3600, 1000:1400)
+    )
+    for (where in holes) {
+      gappy <- replace(x, where, NA)
+      expect_least_squares(fogs_fit(gappy, "paper", ridge = 0), gappy)
+    }
+  }
+})
+
+test_that("an outlier in a lost equation costs the channel no digits", {
+  x <- simulated(2000, coupled_model(3))
+  x[500, 2] <- 1e9
+  x[501, 1] <- NA
+  fit <- fogs_fit(x, "paper", ridge = 0)
+  used <- setdiff(2:2000, 501:502)
+  direct <- lm.fit(x[used - 1, ], gl_diff(x[, 1], fit$alpha[1])[used])
+  expect_near(fit$A[1, ], direct$coefficients, 1e-7)
+})
+
+test_that("with a mean, trials and gaps, the routes agree with each other and for any threads", {
+  set.seed(3)
+  for (n in c(1, 3, 12)) {
+    model <- coupled_model(n)
+    trials <- lapply(1:3, function(k) 5 + simulated(c(7000, 300, 2400)[k], model, k, x0 = 9))
+    trials[[3]][100, 1] <- NA
+    for (x in list(trials[[1]], trials)) {
+      fit_with <- function(...) one_pass(x, shrink = 0, offsets = FALSE, ...)
+      fit <- fit_with(threads = 1)
+      # Any weights, however near 1, take the route through the kernels' columns.
+      expect_same_fit(fit, fit_with(forget = 1 - 1e-15), 1e-6)
+      expect_identical(bare_model(fit), bare_model(fit_with(threads = 3)))
+    }
+  }
+})
+
+test_that("a ridge on many regressors equals its normal equations, with gaps and copies", {
+  set.seed(4)
+  x <- simulated(400, coupled_model(60))
+  x[, 60] <- x[, 59]
+  x[200, 1] <- NA
+  fit <- fogs_fit(x, "paper", ridge = 3)
+  past <- replace(x, 200, x[199, 1])[-400, ]
+  y <- gl_diff(x, fit$alpha)[-1, ]
+  for (i in 1:2) {
+    used <- if (i == 1) -(199:200) else 1:399
+    direct <- solve(crossprod(past[used, ]) + diag(3, 60), crossprod(past[used, ], y[used, i]))
+    expect_near(fit$A[i, ], direct, 1e-7)
+  }
+})
