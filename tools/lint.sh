@@ -6,7 +6,7 @@ export R_LIBS="$PWD/.lib:${R_LIBS:-}"
 Rscript tools/layers.R
 Rscript -e 'found <- lintr::lint_dir(pattern = "[.]R(md)?$"); print(found); quit(status = length(found) > 0)'
 
-find src -name '*.h' -o -name '*.cpp' ! -name RcppExports.cpp | xargs clang-format --dry-run --Werror
+find src tools -name '*.h' -o -name '*.cpp' ! -name RcppExports.cpp | xargs clang-format --dry-run --Werror
 
 include() { Rscript -e "cat(system.file('include', package = '$1'))"; }
 flags=(-std=c++17 -DNDEBUG -Isrc/core -isystem "$(include RcppEigen)")
@@ -14,7 +14,7 @@ bindings=(-isystem "$(include Rcpp)" -isystem "$(Rscript -e 'cat(R.home("include
 warnings=(g++ -fsyntax-only -Wall -Wextra -Werror "${flags[@]}")
 
 # The core compiles without R's headers.
-find src/core -name '*.cpp' | xargs -P "$(nproc)" -n 1 "${warnings[@]}"
+find src/core tools -name '*.cpp' | xargs -P "$(nproc)" -n 1 "${warnings[@]}"
 find src -maxdepth 1 -name '*.cpp' ! -name RcppExports.cpp |
   xargs -P "$(nproc)" -n 1 "${warnings[@]}" "${bindings[@]}"
 find src -name '*.cpp' ! -name RcppExports.cpp |
