@@ -44,9 +44,12 @@ constants <- list(
   # at most 25 times the fit's own variance, so that no single one decides the mean. A normal prior
   # of deviation 0.3 keeps them near the fit where the data cannot tell the order from A[i, i].
   rival_horizon = 1 / 50, rival_points = 7, most_rival_variance = 25, rival_deviation = 0.3,
-  # They lie 1.5 times the first lag's mean bias above the fit, since its error has a long lower
-  # tail. At 1, intervals covered 90% at 50 steps of short random walks; at 2, over 97% of an AR(1).
-  rival_bias = 1.5,
+  # They lie 1.8 times the first lag's mean bias above the fit, since its error has a long lower
+  # tail. Less leaves short random walks uncovered, and more covers over 97% of an AR(1).
+  rival_bias = 1.8,
+  # In the random walks that get a short record's trend, its mean square is about twice the variance
+  # of a mean of their steps.
+  chosen_trend = 2,
 
   # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
   # gives. Intervals are then a fifth wider.

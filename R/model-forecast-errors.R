@@ -30,7 +30,7 @@ forecast_errors <- function(model, from, threads) {
 #' The variance of the error in a fit's drift, as a share of its noise's
 #'
 #' A mean of `N` equations has `1 / N`, and the end of a line through them `4 / N`. The trend of a
-#' short record is the mean of its steps.
+#' short record is the mean of its steps, but was chosen because it looked large.
 #'
 #' @param model A checked model or fit.
 #' @return A number; 0 if the drift is known.
@@ -39,7 +39,8 @@ drift_share <- function(model) {
   if (!inherits(model, "folti_fit") || !model$control$include_mean) {
     return(0)
   }
-  (if (any(model$trend != 0) && !is_short_record(model)) 4 else 1) / mean(model$channels$equations)
+  factor <- if (is_short_record(model)) constants$chosen_trend else 1 + 3 * any(model$trend != 0)
+  factor / mean(model$channels$equations)
 }
 
 #' The parts of the forecasts' errors, scaled so that together they have the standard errors

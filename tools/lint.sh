@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
 # Style and static checks. Needs lintr, clang-format and clang-tidy, and fogs installed in .lib/.
+# The argument `r` or `c++` chooses one language.
 set -euo pipefail
 export R_LIBS="$PWD/.lib:${R_LIBS:-}"
 
-Rscript tools/layers.R
-Rscript -e 'found <- lintr::lint_dir(pattern = "[.]R(md)?$"); print(found); quit(status = length(found) > 0)'
+if [[ ${1:-r} == r ]]; then
+  Rscript tools/layers.R
+  Rscript -e 'found <- lintr::lint_dir(pattern = "[.]R(md)?$"); print(found); quit(status = length(found) > 0)'
+fi
+[[ ${1:-c++} == c++ ]] || exit 0
 
 find src tools -name '*.h' -o -name '*.cpp' ! -name RcppExports.cpp | xargs clang-format --dry-run --Werror
 

@@ -24,7 +24,9 @@ dependencies <- function(fields) {
 install_missing <- function(packages) {
   absent <- function() Filter(function(name) !nzchar(system.file(package = name)), packages)
   repositories <- sub("^@CRAN@$", "https://cloud.r-project.org", getOption("repos"))
-  if (length(absent()) > 0) utils::install.packages(absent(), local_library, repositories)
+  if (length(absent()) > 0) {
+    utils::install.packages(absent(), local_library, repositories, Ncpus = 2)
+  }
   if (length(absent()) > 0) stop("Could not install: ", toString(absent()), call. = FALSE)
 }
 
