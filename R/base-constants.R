@@ -50,6 +50,8 @@ constants <- list(
   # In the random walks that get a short record's trend, its mean square is about twice the variance
   # of a mean of their steps.
   chosen_trend = 2,
+  # Above 32 channels, their noise is taken in 16 groups. That changes a variance by a few percent.
+  rival_sources = 16,
 
   # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
   # gives. Intervals are then a fifth wider.

@@ -14,12 +14,31 @@
 #' | AR or MA terms that a fit is asked for | 8 |
 #' | Values in one trial of [folti_smooth()] | 2e7 |
 #' | Channels for which the delays of inputs are chosen | 8 |
-#' | States of a regulator | 1,000 |
+#' | States of a regulator, or in a plot of poles | 1,000 |
 #' | Rows of a stream | 1e10 |
 #' | Channels of a long stream that is refined | 64 |
 #' | Size of a channel's largest value in a fit, unless it is zero | 1e-100 to 1e100 |
 #' | Replicates of a study, test or bootstrap | 1,000,000 |
 #' | Threads | 256 |
+#'
+#' @section Memory:
+#' What a call needs can grow with the square or the cube of the channels. A call that would need
+#' more than 4 GB for that reason is refused at once, and its message gives a way round. Raise that
+#' limit with `options(fogs.memory = )`, in GB. With the default arguments it is reached at about
+#' these numbers of channels.
+#'
+#' | Call | Channels | Instead |
+#' |---|---|---|
+#' | [vcov()] | 100 | [confint()], [tidy()] |
+#' | [folti_sample_size()] with sensor or ARMA noise | 100 | [fogs_study()] |
+#' | Bands of [folti_directed()] | 280 | `draws = 0` |
+#' | Bands of [folti_response()] and [folti_connectedness()] | 350 to 400 | `draws = 0` |
+#' | [folti_spectrum()] | 700 | Fewer frequencies, or `plot(fit, "spectrum")` |
+#'
+#' @section Long calls:
+#' Every call can be interrupted. Bootstraps, simulated tests, comparisons, studies, windows,
+#' rolling forecasts and bands from drawn models report their progress through the progressr
+#' package: call `progressr::handlers(global = TRUE)` once to see it.
 #'
 #' @name fogs_limits
 NULL
@@ -28,7 +47,7 @@ limits <- list(
   channels = 1024, lags = 100, regressors = 2048, grid = 1e5, horizon = 1e6, values = 1e9,
   stream_rows = 1e10, magnitude = 1e100, threads = 256, replicates = 1e6,
   covariance_lag = 1e4, arma = 8, smoothed = 2e7, stream_spectrum = 64, plant_channels = 8,
-  regulated = 1000, gigabytes = 4
+  regulated = 1000, gigabytes = 4, summarised = 128
 )
 
 #' Refuse a size past its limit
@@ -57,7 +76,8 @@ check_memory <- function(values, remedy) {
   allowed <- check_numbers(allowed, "options(fogs.memory = )", 0, 1e6)
   if (8e-9 * values > allowed) {
     abort(
-      "limit", "This needs about ", format_value(8e-9 * values, 2),
+      "limit", "This needs about ",
+      format(signif(8e-9 * values, 2), big.mark = ",", scientific = FALSE),
       " GB of memory, where the limit is ",
       allowed, ". ", remedy, " Or raise the limit with options(fogs.memory = )."
     )

@@ -29,13 +29,14 @@ map_parallel <- function(items, task, ..., random = FALSE) {
 #' Report the calling function's progress through progressr, if the user has loaded it
 #'
 #' @param steps Whole number.
-#' @return A function of the number of further steps that are done, or `NULL`.
+#' @return A function of the number of further steps that are done.
 #' @noRd
 progress_ticker <- function(steps) {
-  if (isNamespaceLoaded("progressr")) {
-    progressor <- progressr::progressor(steps, envir = parent.frame())
-    function(amount = 1) progressor(amount = amount)
+  if (!isNamespaceLoaded("progressr")) {
+    return(invisible)
   }
+  progressor <- progressr::progressor(steps, envir = parent.frame())
+  function(amount = 1) progressor(amount = amount)
 }
 
 #' What the user's functions take from the user's session

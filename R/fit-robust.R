@@ -63,29 +63,17 @@ sandwich_ratios <- function(fit, free, colour) {
   }))
   root <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
   complete <- !is.na(rowSums(regressors))
-  design <- NULL
-  for (i in which(fit$sigma > 0)) {
-    rows <- which(!is.na(slopes[, i]) & complete)
-    if (length(rows) <= sum(free[, i]) + 1) next
-    if (!identical(design$key, list(rows, free[, i]))) {
-      columns <- cbind(regressors[rows, free[, i], drop = FALSE], if (fit$control$include_mean) 1)
-      design <- c(row_influences(root[rows] * columns), list(key = list(rows, free[, i])))
-    }
-    squares <- (root[rows] * errors[rows, i])^2 /
-      pmax(1 - design$leverage, constants$least_residual_share)
-    slope <- qr.resid(design$factors, root[rows] * slopes[rows, i])^2
-    inflation <- c(sum(slope * squares) / sum(slope), crossprod(design$influence, squares)) /
-      (sum(squares) / sum(root[rows]^2))
-    if (colour) {
-      own <- autocorrelations(cbind(root[rows] * errors[rows, i]))
-      own[abs(own) < constants$colour_errors / sqrt(length(rows))] <- 0
-      if (any(own != 0, na.rm = TRUE)) {
-        design$correlations <- design$correlations %||% autocorrelations(design$weights)
-        inflation[-1] <- inflation[-1] * (1 + 2 * crossprod(design$correlations, own))
-      }
-      inflation <- pmax(inflation, 1)
-    }
-    ratios[c(TRUE, free[, i]), i] <- inflation[seq_len(1 + sum(free[, i]))]
+  # Neighbouring channels with the same rows and regressors share one decomposition.
+  used <- rbind(!is.na(slopes) & complete, free)
+  differs <- c(TRUE, colSums(used[, -1, drop = FALSE] != used[, -ncol(used), drop = FALSE]) > 0)
+  for (same in split(which(fit$sigma > 0), cumsum(differs)[fit$sigma > 0])) {
+    rows <- which(used[seq_len(nrow(errors)), same[1]])
+    kept <- free[, same[1]]
+    if (length(rows) <= sum(kept) + 1) next
+    weighted <- function(values, columns) root[rows] * values[rows, columns, drop = FALSE]
+    design <- cbind(weighted(regressors, kept), if (fit$control$include_mean) root[rows])
+    found <- sandwich(design, weighted(errors, same), weighted(slopes, same), root[rows], colour)
+    ratios[c(TRUE, kept), same] <- found[seq_len(1 + sum(kept)), ]
   }
   replace(ratios, !is.finite(ratios) | ratios == 0, 1)
 }
@@ -103,21 +91,34 @@ autocorrelations <- function(values) {
   }, 0 * lags), length(lags))
 }
 
-#' Each row's weight in each coefficient of a regression
+#' The ratios of `sandwich_ratios()` for channels with one design
 #'
-#' @param columns Numeric matrix of regressors.
-#' @return A list of the QR `factors`; each row's `leverage`; the `weights`, with a column for each
-#'   regressor, `NA` for a dependent one; and `influence`, their squares scaled to sum to 1.
+#' @param design Numeric matrix of the weighted regressors.
+#' @param errors,slopes Numeric matrices, weighted, with a column for each channel.
+#' @param root Numeric vector, the rows' weights.
+#' @param colour Flag.
+#' @return A matrix with a row for the order and one for each regressor, and a column for each
+#'   channel. A dependent regressor has `NaN`.
 #' @noRd
-row_influences <- function(columns) {
-  factors <- qr(columns)
-  kept <- seq_len(factors$rank)
-  basis <- qr.Q(factors)[, kept, drop = FALSE]
-  weights <- matrix(NA_real_, nrow(columns), ncol(columns))
-  triangle <- qr.R(factors)[kept, kept, drop = FALSE]
-  if (length(kept) > 0) weights[, factors$pivot[kept]] <- t(backsolve(triangle, t(basis)))
-  influence <- weights^2 / rep(colSums(weights^2), each = nrow(weights))
-  list(factors = factors, leverage = rowSums(basis^2), weights = weights, influence = influence)
+sandwich <- function(design, errors, slopes, root, colour) {
+  found <- unless_failed(core_regression_weights(design))
+  basis <- found$basis
+  squares <- errors^2 / pmax(1 - rowSums(basis^2), constants$least_residual_share)
+  slopes <- (slopes - core_product(basis, core_product(t(basis), slopes)))^2
+  influence <- t(found$weights^2)
+  ratios <- rbind(
+    colSums(slopes * squares) / colSums(slopes),
+    core_product(influence, squares) / rowSums(influence)
+  ) * rep(sum(root^2) / colSums(squares), each = 1 + ncol(design))
+  if (!colour) {
+    return(ratios)
+  }
+  own <- autocorrelations(errors)
+  own[is.na(own) | abs(own) < constants$colour_errors / sqrt(nrow(errors))] <- 0
+  if (any(own != 0)) {
+    ratios[-1, ] <- ratios[-1, ] * (1 + 2 * crossprod(autocorrelations(found$weights), own))
+  }
+  pmax(ratios, 1)
 }
 
 #' The mean variance ratio of the coefficients in which two nested fits differ

@@ -72,7 +72,7 @@ vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
   check_flag(complete, "complete")
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
-  check_limit(length(names)^2, "values", "values", "Use confint() or tidy().")
+  check_memory(5 * length(names)^2, "Use confint() or tidy().")
   basis <- evidence(fit, robust)
   found <- uncertainty(basis, constants$usual_level, full = TRUE)
   cor <- basis$estimate$cor
@@ -88,7 +88,7 @@ vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
     roots[i + n * seq_len(size), ] <- sqrt(found$inflation[, i]) * root
   }
   covariance <- tcrossprod(along) * orders[channel, channel] +
-    tcrossprod(roots) * cor[channel, channel]
+    core_product(roots, t(roots)) * cor[channel, channel]
   matrix(covariance, length(names), dimnames = list(names, names))
 }
 

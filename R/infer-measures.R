@@ -7,33 +7,32 @@
 #'
 #' @param model A checked model or fit.
 #' @param level,draws The user's values.
+#' @param size Number of values in the measure.
 #' @param measure Function from a model to a list, perhaps nested, of numeric arrays.
 #' @return The measure of `model`. For a fit, `lower` and `upper` hold lists like it, and `level` is
 #'   added.
 #' @noRd
-with_intervals <- function(model, level, draws, measure) {
+with_intervals <- function(model, level, draws, size, measure) {
   level <- check_level(level)
-  draws <- check_count(draws, "draws", 0, limits$replicates) * inherits(model, "folti_fit")
+  draws <- check_draws(model, draws, level, size)
   result <- measure(model)
   if (draws == 0) {
     return(result)
   }
   model <- as_estimated(with_cache(model))
   estimate <- unlist(measure(model), use.names = FALSE)
-  check_limit(as.double(length(estimate)) * draws, "values", "values", "Lower `draws`.")
-  values <- function(system) unlist(unless_refused(measure(system)), use.names = FALSE)
-  models <- plausible_models(model, draws)
-  sample <- Filter(function(one) length(one) > 0 && all(is.finite(one)), lapply(models, values))
-  if (length(sample) == 0) {
-    abort("unstable", "Every drawn model overflowed. Check the fit with folti_stability().")
+  values <- function(system) {
+    found <- unlist(unless_refused(measure(system)), use.names = FALSE)
+    if (all(is.finite(found))) found
   }
-  sample <- do.call(cbind, sample)
-  centre <- with_coefficients(model, rowMeans(vapply(models, stats::coef, stats::coef(model))))
-  bias <- rowMeans(sample) - (values(centre) %||% estimate)
-  ends <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
+  models <- plausible_models(model, draws)
+  ends <- drawn_bands(models, values, level)
+  sums <- 0
+  for (drawn in models) sums <- sums + unlist(drawn[coefficient_fields], use.names = FALSE)
+  bias <- ends$mean - (values(with_coefficients(model, sums / draws)) %||% estimate)
   c(result, list(
-    lower = refilled(result, pmin(ends[, 1] - pmax(bias, 2 * bias), estimate)),
-    upper = refilled(result, pmax(ends[, 2] - pmin(bias, 2 * bias), estimate)), level = level
+    lower = refilled(result, pmin(ends$lower - pmax(bias, 2 * bias), estimate)),
+    upper = refilled(result, pmax(ends$upper - pmin(bias, 2 * bias), estimate)), level = level
   ))
 }
 
@@ -53,7 +52,9 @@ plausible_models <- function(fit, count) {
   degrees <- max(min(estimate$channels$equations - estimate$channels$parameters), n)
   root <- covariance_root(estimate$cor)
   lapply(draw_models(fit, count, shrunk = FALSE), function(model) {
-    drawn <- root %*% matrix(stats::rWishart(1, degrees, diag(n) / degrees), n) %*% t(root)
+    drawn <- core_product(
+      root, core_product(stats::rWishart(1, degrees, diag(n) / degrees), t(root))
+    )
     model$sigma[] <- estimate$sigma * sqrt(diag(drawn))
     model$cor[] <- stats::cov2cor((drawn + t(drawn)) / 2)
     model

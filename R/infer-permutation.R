@@ -71,7 +71,10 @@ permutation_tests <- function(design) {
   least <- abs(statistic[rising]) * (1 - 1e-8)
   count <- nrow(design$labels)
   alone <- together <- 0
-  for (rows in split(seq_len(count), seq_len(count) %/% max(1e6 %/% length(statistic), 1))) {
+  batches <- split(seq_len(count), seq_len(count) %/% max(1e6 %/% length(statistic), 1))
+  tick <- progress_ticker(length(batches))
+  for (rows in batches) {
+    tick()
     sizes <- abs(statistics(design$contrast(design$labels[rows, , drop = FALSE])))
     sizes <- t(sizes[, rising, drop = FALSE])
     alone <- alone + rowSums(sizes >= least)

@@ -117,12 +117,14 @@ draw_models <- function(fit, count, shrunk = TRUE) {
 
   regressions <- coefficients_at(basis, rbind(curves$best, alpha), full = TRUE)
   size <- nrow(regressions$coefficients)
-  noise <- standard_noise(size * count, n) %*% t(covariance_root(basis$estimate$cor))
+  noise <- core_product(standard_noise(size * count, n), t(covariance_root(basis$estimate$cor)))
   coefficients <- regressions$coefficients[, -1, , drop = FALSE]
+  tick <- progress_ticker(n)
   for (i in seq_len(n)) {
+    tick()
     root <- covariance_root(matrix(regressions$covariance[, , i], size))
     root <- sqrt(regressions$inflation[, i]) * root
-    coefficients[, , i] <- coefficients[, , i] + root %*% matrix(noise[, i], size)
+    coefficients[, , i] <- coefficients[, , i] + core_product(root, matrix(noise[, i], size))
   }
   lapply(seq_len(count), function(k) {
     with_coefficients(bare_model(fit), c(alpha[k, ], t(matrix(coefficients[, k, ], size))))

@@ -41,7 +41,8 @@ whiteness_test <- function(fit, lag.max, name) {
   correlation <- array(covariance / as.vector(tcrossprod(scale)), c(n, n, last + 1))
   noise <- independent_noise(matrix(correlation[, , 1], n), tested$varying & scale > 0)
   kept <- noise$channels
-  whiten <- function(values) backsolve(noise$root, values, transpose = TRUE)
+  inverse <- if (length(kept) > 0) t(backsolve(noise$root, diag(length(kept))))
+  whiten <- function(values) core_product(inverse, values)
   counts <- known_pairs(errors, last)
   pairs <- function(lag) counts[lag + 1]
   lags <- Filter(function(lag) pairs(lag) > 0.5 && length(kept) > 0, seq_len(last))

@@ -48,17 +48,40 @@ rival_variance <- function(fit, future, variance, threads) {
   if (is.null(centre)) {
     return(variance)
   }
-  root <- noise_root(fit)
+  noise <- rival_noise(system, share, nrow(future), threads)
   models <- rival_models(fit, system, errors)
   total <- 0
   for (model in models) {
-    squares <- unless_refused(
-      unless_failed(core_forecast_variance(model, root, share, nrow(future), threads)) +
-        (continued(model) - centre)^2
-    )
+    squares <- unless_refused(noise(model) + (continued(model) - centre)^2)
     total <- total + pmin(constants$most_rival_variance * variance, squares %||% Inf, na.rm = TRUE)
   }
   total / length(models)
+}
+
+#' The variance that the noise gives to forecasts, as a function of a model near this one
+#'
+#' Each source of noise costs a run of the model. So the sources of a wide model are added up in a
+#' few groups, with irregular signs. That errs alike in nearby models, and so is corrected by its
+#' error in this one.
+#'
+#' @param model A model.
+#' @param share,steps,threads As in `core_forecast_variance()`.
+#' @param groups Whole number.
+#' @return A function from a model to a `steps x n` matrix.
+#' @noRd
+rival_noise <- function(model, share, steps, threads, groups = constants$rival_sources) {
+  variance <- function(model, root) {
+    unless_failed(core_forecast_variance(model, root, share, steps, threads))
+  }
+  root <- noise_root(model)
+  correction <- 1
+  if (ncol(root) > 2 * groups) {
+    exact <- variance(model, root)
+    source <- seq_len(ncol(root))
+    root <- t(rowsum(t(root) * sign(sin(source^2)), source %% groups))
+    correction <- exact / pmax(variance(model, root), 1e-300)
+  }
+  function(rival) correction * variance(rival, root)
 }
 
 #' Equally likely models around a fit

@@ -14,18 +14,7 @@
 #' @export
 folti_impulse <- function(model, horizon = 20) {
   model <- check_model(model)
-  impulse_array(model, check_count(horizon, "horizon", 0, limits$horizon))
-}
-
-#' The impulse response of a checked model
-#'
-#' @param model A model.
-#' @param horizon Whole number.
-#' @return An `n x n x (horizon + 1)` array.
-#' @noRd
-impulse_array <- function(model, horizon) {
-  check_limit(length(model$A) * (horizon + 1), "values", "values", "Lower `horizon`.")
-  response <- unless_failed(core_impulse(model, horizon, check_threads()))
+  response <- shock_response(model, check_count(horizon, "horizon", 0, limits$horizon))
   channels <- names(model$alpha)
   if (!is.null(channels)) dimnames(response) <- list(channels, channels, NULL)
   response

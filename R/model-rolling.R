@@ -35,8 +35,9 @@ fogs_rolling <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, or
   size <- 7 * as.double(steps) * length(origins) * length(labels)
   check_limit(size, "values", "values", "Lower `n.ahead`, or give fewer `origins`.")
   own <- trial_system(model, data, 1)
+  tick <- progress_ticker(rows)
   pred <- unless_forecast_failed(core_rolling(
-    own$model, noise_covariance(model), own$values, own$inputs, origins, steps
+    own$model, noise_covariance(model), own$values, own$inputs, origins, steps, tick
   ), series)
   origin <- rep(origins, each = steps)
   target <- origin + seq_len(steps)

@@ -158,5 +158,5 @@ noise_root <- function(model) {
 covariance_root <- function(covariance) {
   scale <- sqrt(diag(covariance))
   parts <- eigen(covariance / tcrossprod(replace(scale, scale == 0, 1)), symmetric = TRUE)
-  scale * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+  scale * core_product(parts$vectors, sqrt(pmax(parts$values, 0)) * t(parts$vectors))
 }

@@ -21,9 +21,9 @@ print.folti <- function(x, ...) {
   if (any(model$sensor_sd > 0)) table <- cbind(table, sensor = format_value(model$sensor_sd))
   if (any(model$mean != 0)) table <- cbind(table, mean = format_value(model$mean, 4))
   if (any(model$drift != 0)) table <- cbind(table, drift = format_value(model$drift))
-  coupling <- matrix(format_value(model$A), n)
-  colnames(coupling) <- paste0("A[,", seq_len(n), "]")
-  table <- cbind(table, if (n <= 4) coupling else cbind("A[i,i]" = diag(coupling)))
+  coupling <- matrix(format_value(if (n <= 4) model$A else diag(model$A)), n)
+  colnames(coupling) <- if (n <= 4) paste0("A[,", seq_len(n), "]") else "A[i,i]"
+  table <- cbind(table, coupling)
   print_rows(table, channel_labels(model), 8)
   cat("\n")
   if (!is.null(model$B)) {

@@ -18,9 +18,9 @@
 #' @param x A summary.
 #' @param ... Must be empty.
 #' @return A list of class `summary.folti_fit`: the data frames `orders`, `sets` (their pieces) and
-#'   `coupling`, and `stability`, `whiteness` and `logLik`. Stability is left out above 128
-#'   channels, and whiteness for a stream's fit. A fit with inputs has the data frame `inputs`, and
-#'   the `htest` `input_test`.
+#'   `coupling`, and `stability`, `whiteness` and `logLik`. Above 128 channels it leaves out
+#'   stability and the gains' intervals, and it leaves out whiteness for a stream's fit. A fit with
+#'   inputs has the data frame `inputs`, and the `htest` `input_test`.
 #' @examples
 #' summary(fogs_fit(log(EuStockMarkets)))
 #' @export
@@ -31,6 +31,7 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
   basis <- evidence(fit, robust)
   found <- uncertainty(basis, level, orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > constants$weak_width
+  narrow <- length(fit$alpha) <= limits$summarised
   structure(list(
     heading = fit_heading(fit),
     notes = c(
@@ -45,11 +46,11 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
     ),
     sets = sets_table(found, channel_labels(fit)),
     coupling = coupling_tests(fit, basis, "BH"),
-    stability = if (length(fit$alpha) <= 128) {
+    stability = if (narrow) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
     whiteness = if (!is.null(fit_data(fit))) whiteness_test(fit, NULL, "fit"),
-    inputs = if (!is.null(fit$B)) input_table(fit, level),
+    inputs = if (!is.null(fit$B)) input_table(fit, if (narrow) level),
     input_test = if (!is.null(fit$inputs)) input_test(fit),
     logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
     level = level, shrunk = basis$shrunk,

@@ -34,13 +34,13 @@ folti_bode <- function(model, frequency = NULL, level = 0.95, draws = 200) {
   model <- check_object(model, "model")
   require_inputs(model)
   level <- check_level(level)
-  draws <- check_count(draws, "draws", 0, limits$replicates) * inherits(model, "folti_fit")
   scale <- frequency_scale(sample_series(model))
   lowest <- 1 / max(model[["rows"]] %||% 1000, 20)
   frequency <- frequency %||% (scale$rate / 2 * (2 * lowest)^seq(1, 0, length.out = 200))
   frequency <- check_numbers(frequency, "frequency", 0, scale$rate / 2, NULL)
   size <- length(model$alpha) * term_count(model) * length(frequency)
-  check_limit(4 * size * (draws + 1), "values", "values", "Take fewer `frequency` or `draws`.")
+  check_limit(4 * size, "values", "values", "Give fewer `frequency`.")
+  draws <- check_draws(model, draws, level, 2 * size)
   omega <- 2 * pi * frequency / scale$rate
   response <- input_transfer(model, omega)
   decibels <- function(values) 20 * log10(Mod(values))
@@ -50,12 +50,14 @@ folti_bode <- function(model, frequency = NULL, level = 0.95, draws = 200) {
   )
   if (draws > 0) {
     systems <- draw_models(model, draws)
-    sample <- do.call(cbind, lapply(systems, function(system) c(input_transfer(system, omega))))
-    turns <- Arg(sample * Conj(c(response))) * 180 / pi
-    probabilities <- (1 + c(-1, 1) * level) / 2
+    bands <- drawn_bands(systems, function(system) {
+      drawn <- input_transfer(system, omega)
+      c(decibels(drawn), result$phase + Arg(drawn * Conj(response)) * 180 / pi)
+    }, level)
+    bands <- cbind(bands$lower, bands$upper)
     ends <- list(
-      magnitude = row_quantiles(decibels(sample), probabilities),
-      phase = c(result$phase) + row_quantiles(turns, probabilities),
+      magnitude = bands[seq_along(response), , drop = FALSE],
+      phase = bands[-seq_along(response), , drop = FALSE],
       gain = gain_interval(model, systems, level)
     )
     result[c("lower", "upper")] <- lapply(1:2, function(k) {

@@ -59,7 +59,8 @@ folti_connectedness <- function(model, horizon = 20, bands = NULL, generalized =
   size <- 4 * length(model$A) * (horizon + length(bands))
   check_limit(size + 4 * horizon * length(bands), "values", "values", "Lower `horizon`.")
   weights <- vapply(bands, band_weights, numeric(2 * stats::nextn(horizon)), scale$rate, horizon)
-  result <- with_intervals(model, level, draws, function(system) {
+  tables <- 2 * length(model$A) * (1 + length(bands))
+  result <- with_intervals(model, level, draws, tables, function(system) {
     connectedness(system, horizon, weights, generalized)
   })
   if (!is.null(result$lower)) {

@@ -68,7 +68,7 @@ folti_directed <- function(model, measure = c("granger", "pdc", "gpdc", "dtf"), 
   shape <- c(dim(model$A), length(frequency))
   check_limit(prod(shape), "values", "values", "Give fewer frequencies.")
   threads <- check_threads()
-  result <- with_intervals(model, level, draws, function(system) {
+  result <- with_intervals(model, level, draws, prod(shape), function(system) {
     omega <- 2 * pi * frequency / scale$rate
     value <- core_directed(system, noise_covariance(system), measure, omega, threads)
     list(value = array(unless_failed(value), shape, list(labels, labels, NULL)))

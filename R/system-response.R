@@ -39,12 +39,12 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   shock <- check_choice(shock, "shock", c("unit", "orthogonal", "input"))
   cumulative <- check_flag(cumulative, "cumulative")
   level <- check_level(level)
-  draws <- check_count(draws, "draws", 0, limits$replicates) * inherits(model, "folti_fit")
   if (shock == "input" && is.null(model$B)) {
     abort("inputs", "The model has no inputs. Choose another `shock`, or fit with `xreg`.")
   }
   size <- length(model$alpha) * max(length(model$alpha), term_count(model)) * (horizon + 1)
-  check_limit(size * (draws + 1), "values", "values", "Lower `horizon` or `draws`.")
+  check_limit(size, "values", "values", "Lower `horizon`.")
+  draws <- check_draws(model, draws, level, size)
   respond <- function(system) {
     root <- if (shock == "orthogonal") noise_cholesky(system)
     response <- if (shock == "input") {
@@ -60,13 +60,11 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
     labels, if (shock == "input") input_labels(model) else labels, NULL
   )
   if (draws > 0) {
-    sample <- do.call(cbind, lapply(plausible_models(model, draws), function(system) {
-      as.vector(unless_refused(respond(system)))
-    }))
-    ends <- row_quantiles(sample, (1 + c(-1, 1) * level) / 2)
+    models <- plausible_models(model, draws)
+    ends <- drawn_bands(models, function(system) unless_refused(respond(system)), level)
     estimate <- respond(as_estimated(with_cache(model)))
-    result$lower <- replace(result$response, TRUE, pmin(ends[, 1], estimate))
-    result$upper <- replace(result$response, TRUE, pmax(ends[, 2], estimate))
+    result$lower <- replace(result$response, TRUE, pmin(ends$lower, estimate))
+    result$upper <- replace(result$response, TRUE, pmax(ends$upper, estimate))
   }
   structure(c(result, list(shock = shock, level = level)), class = "folti_response")
 }
@@ -106,14 +104,10 @@ fevd_shocks <- function(model, generalized) {
 #' @param shocks Numeric matrix with a column for each mixture, or `NULL` for the identity.
 #' @return An array of channel by shock by step.
 #' @noRd
-shock_response <- function(model, horizon, shocks) {
-  response <- impulse_array(model, horizon)
-  if (is.null(shocks)) {
-    return(response)
-  }
-  n <- nrow(shocks)
-  mixed <- crossprod(shocks, matrix(aperm(response, c(2, 1, 3)), n))
-  aperm(array(mixed, c(ncol(shocks), n, horizon + 1)), c(2, 1, 3))
+shock_response <- function(model, horizon, shocks = NULL) {
+  check_limit(length(model$A) * (horizon + 1), "values", "values", "Lower `horizon`.")
+  shocks <- shocks %||% diag(length(model$alpha))
+  unless_failed(core_impulse(model, shocks, horizon, check_threads()))
 }
 
 #' The response to a unit pulse in each input
@@ -163,19 +157,6 @@ running_sums <- function(response) {
 noise_cholesky <- function(model) {
   n <- length(model$sigma)
   model$sigma * if (is.null(model$cor)) diag(n) else t(chol(model$cor + diag(1e-13 * n, n)))
-}
-
-#' Quantiles of each row
-#'
-#' @param sample Numeric matrix.
-#' @param probabilities Numeric vector.
-#' @return A matrix with a column for each probability, as [stats::quantile()] defines them.
-#' @noRd
-row_quantiles <- function(sample, probabilities) {
-  sorted <- matrix(sample[order(row(sample), sample)], ncol(sample))
-  at <- 1 + (ncol(sample) - 1) * probabilities
-  share <- at %% 1
-  t(sorted[floor(at), , drop = FALSE] * (1 - share) + sorted[ceiling(at), , drop = FALSE] * share)
 }
 
 #' @rdname folti_response

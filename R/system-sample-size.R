@@ -27,6 +27,9 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
   scaled$sigma <- as.double(model$sigma > 0)
   information <- if (has_noise_terms(model)) {
     free <- t(free_coefficients(model)[seq_len(length(model$alpha) * lag_count(model)), ]) + 0
+    # The information matrix has a row for every parameter of every channel.
+    parameters <- sum(free, 2 * nrow(free), length(model$ar), length(model$ma))
+    check_memory(4 * parameters^2, "Take fewer channels, or plan by simulation with fogs_study().")
     unless_failed(core_order_information(scaled, noise_covariance(scaled), free, check_threads()))
   } else {
     regression_information(scaled)

@@ -48,7 +48,9 @@ state_space <- function(model, horizon, tolerance, input_lag) {
   terms <- model_terms(model)
   waits <- vapply(split(terms$delay - input_lag, terms$input), max, 0)
   size <- own + sum(waits)
-  check_limit(size^2, "values", "values", "Raise `tolerance`, or take fewer channels.")
+  copies <- if (is.null(model$B)) 1.2 else 3.2
+  values <- size * (copies * size + 4 * n)
+  check_memory(values, "Raise `tolerance`, lower `horizon`, or take fewer channels.")
   place <- state_places(form$first)
   transition <- matrix(0, size, size)
   cells <- place[form$elements[, 1]] + size * (place[form$elements[, 2]] - 1)
@@ -132,6 +134,9 @@ print.folti_state_space <- function(x, ...) {
 #' @rdname folti_state_space
 #' @export
 plot.folti_state_space <- function(x, ...) {
+  check_limit(
+    nrow(x$F), "regulated", "states to plot", "Raise `tolerance`, or take fewer channels."
+  )
   poles <- as.complex(eigen(x$F, only.values = TRUE)$values)
   circle <- exp(2i * pi * seq(0, 1, length.out = 200))
   panel <- curve_panel(list(

@@ -49,9 +49,9 @@ folti_gramian <- function(model, steps = NULL) {
 gramians <- function(model, steps) {
   n <- length(model$alpha)
   check_limit(n^2 * max(steps), "values", "values", "Lower `steps`.")
-  response <- impulse_array(model, max(steps) - 1)
-  dim(response) <- c(n, n * max(steps))
-  result <- lapply(steps, function(t) tcrossprod(response[, seq_len(n * t), drop = FALSE]))
+  ends <- sort(unique(steps))
+  sums <- unless_failed(core_gramians(model, ends, check_threads()))
+  result <- lapply(match(steps, ends), function(k) matrix(sums[, k], n))
   if (!all(is.finite(unlist(result)))) {
     abort("overflow", "The Gramian overflows. Check the model with folti_stability().")
   }

@@ -19,7 +19,7 @@ Requests past these limits are refused before anything is allocated.
    AR or MA terms that a fit is asked for \tab 8 \cr
    Values in one trial of \code{\link[=folti_smooth]{folti_smooth()}} \tab 2e7 \cr
    Channels for which the delays of inputs are chosen \tab 8 \cr
-   States of a regulator \tab 1,000 \cr
+   States of a regulator, or in a plot of poles \tab 1,000 \cr
    Rows of a stream \tab 1e10 \cr
    Channels of a long stream that is refined \tab 64 \cr
    Size of a channel's largest value in a fit, unless it is zero \tab 1e-100 to 1e100 \cr
@@ -27,3 +27,25 @@ Requests past these limits are refused before anything is allocated.
    Threads \tab 256 \cr
 }
 }
+\section{Memory}{
+
+What a call needs can grow with the square or the cube of the channels. A call that would need
+more than 4 GB for that reason is refused at once, and its message gives a way round. Raise that
+limit with \code{options(fogs.memory = )}, in GB. With the default arguments it is reached at about
+these numbers of channels.\tabular{lll}{
+   Call \tab Channels \tab Instead \cr
+   \code{\link[=vcov]{vcov()}} \tab 100 \tab \code{\link[=confint]{confint()}}, \code{\link[=tidy]{tidy()}} \cr
+   \code{\link[=folti_sample_size]{folti_sample_size()}} with sensor or ARMA noise \tab 100 \tab \code{\link[=fogs_study]{fogs_study()}} \cr
+   Bands of \code{\link[=folti_directed]{folti_directed()}} \tab 280 \tab \code{draws = 0} \cr
+   Bands of \code{\link[=folti_response]{folti_response()}} and \code{\link[=folti_connectedness]{folti_connectedness()}} \tab 350 to 400 \tab \code{draws = 0} \cr
+   \code{\link[=folti_spectrum]{folti_spectrum()}} \tab 700 \tab Fewer frequencies, or \code{plot(fit, "spectrum")} \cr
+}
+}
+
+\section{Long calls}{
+
+Every call can be interrupted. Bootstraps, simulated tests, comparisons, studies, windows,
+rolling forecasts and bands from drawn models report their progress through the progressr
+package: call \code{progressr::handlers(global = TRUE)} once to see it.
+}
+

@@ -20,9 +20,9 @@
 }
 \value{
 A list of class \code{summary.folti_fit}: the data frames \code{orders}, \code{sets} (their pieces) and
-\code{coupling}, and \code{stability}, \code{whiteness} and \code{logLik}. Stability is left out above 128
-channels, and whiteness for a stream's fit. A fit with inputs has the data frame \code{inputs}, and
-the \code{htest} \code{input_test}.
+\code{coupling}, and \code{stability}, \code{whiteness} and \code{logLik}. Above 128 channels it leaves out
+stability and the gains' intervals, and it leaves out whiteness for a stream's fit. A fit with
+inputs has the data frame \code{inputs}, and the \code{htest} \code{input_test}.
 }
 \description{
 Gives the orders with their intervals, the couplings that pass \code{\link[=fogs_test_coupling]{fogs_test_coupling()}} at a

@@ -11,6 +11,38 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_product
+SEXP core_product(SEXP a, SEXP b);
+RcppExport SEXP _fogs_core_product(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_product(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_regression_weights
+SEXP core_regression_weights(SEXP x);
+RcppExport SEXP _fogs_core_regression_weights(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_regression_weights(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_extremes
+SEXP core_extremes(const Rcpp::List& vectors, int count);
+RcppExport SEXP _fogs_core_extremes(SEXP vectorsSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_extremes(vectors, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_edf_bytes
 SEXP core_edf_bytes(const Rcpp::List& file, const Rcpp::NumericVector& records, double position, int size);
 RcppExport SEXP _fogs_core_edf_bytes(SEXP fileSEXP, SEXP recordsSEXP, SEXP positionSEXP, SEXP sizeSEXP) {
@@ -83,8 +115,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_rolling
-SEXP core_rolling(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs, const std::vector<int>& origins, int steps);
-RcppExport SEXP _fogs_core_rolling(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP originsSEXP, SEXP stepsSEXP) {
+SEXP core_rolling(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs, const std::vector<int>& origins, int steps, SEXP tick);
+RcppExport SEXP _fogs_core_rolling(SEXP fieldsSEXP, SEXP covarianceSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP originsSEXP, SEXP stepsSEXP, SEXP tickSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
@@ -93,7 +125,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type origins(originsSEXP);
     Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_rolling(fields, covariance, values, inputs, origins, steps));
+    Rcpp::traits::input_parameter< SEXP >::type tick(tickSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rolling(fields, covariance, values, inputs, origins, steps, tick));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -373,14 +406,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_impulse
-SEXP core_impulse(const Rcpp::List& model, int horizon, int threads);
-RcppExport SEXP _fogs_core_impulse(SEXP modelSEXP, SEXP horizonSEXP, SEXP threadsSEXP) {
+SEXP core_impulse(const Rcpp::List& model, SEXP shocks, int horizon, int threads);
+RcppExport SEXP _fogs_core_impulse(SEXP modelSEXP, SEXP shocksSEXP, SEXP horizonSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shocks(shocksSEXP);
     Rcpp::traits::input_parameter< int >::type horizon(horizonSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_impulse(model, horizon, threads));
+    rcpp_result_gen = Rcpp::wrap(core_impulse(model, shocks, horizon, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -618,14 +652,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_gramians
+SEXP core_gramians(const Rcpp::List& model, const std::vector<int>& ends, int threads);
+RcppExport SEXP _fogs_core_gramians(SEXP modelSEXP, SEXP endsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gramians(model, ends, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_fogs_core_product", (DL_FUNC) &_fogs_core_product, 2},
+    {"_fogs_core_regression_weights", (DL_FUNC) &_fogs_core_regression_weights, 1},
+    {"_fogs_core_extremes", (DL_FUNC) &_fogs_core_extremes, 2},
     {"_fogs_core_edf_bytes", (DL_FUNC) &_fogs_core_edf_bytes, 4},
     {"_fogs_core_edf_samples", (DL_FUNC) &_fogs_core_edf_samples, 4},
     {"_fogs_core_one_step", (DL_FUNC) &_fogs_core_one_step, 7},
     {"_fogs_core_forecast", (DL_FUNC) &_fogs_core_forecast, 7},
     {"_fogs_core_forecast_root", (DL_FUNC) &_fogs_core_forecast_root, 4},
-    {"_fogs_core_rolling", (DL_FUNC) &_fogs_core_rolling, 6},
+    {"_fogs_core_rolling", (DL_FUNC) &_fogs_core_rolling, 7},
     {"_fogs_core_noise_paths", (DL_FUNC) &_fogs_core_noise_paths, 2},
     {"_fogs_core_smooth", (DL_FUNC) &_fogs_core_smooth, 4},
     {"_fogs_core_levels", (DL_FUNC) &_fogs_core_levels, 3},
@@ -648,7 +697,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_coefficients", (DL_FUNC) &_fogs_core_coefficients, 2},
     {"_fogs_core_difference", (DL_FUNC) &_fogs_core_difference, 3},
     {"_fogs_core_simulate", (DL_FUNC) &_fogs_core_simulate, 5},
-    {"_fogs_core_impulse", (DL_FUNC) &_fogs_core_impulse, 3},
+    {"_fogs_core_impulse", (DL_FUNC) &_fogs_core_impulse, 4},
     {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 5},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
@@ -668,6 +717,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_power", (DL_FUNC) &_fogs_core_power, 4},
     {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},
     {"_fogs_core_lagged_products", (DL_FUNC) &_fogs_core_lagged_products, 3},
+    {"_fogs_core_gramians", (DL_FUNC) &_fogs_core_gramians, 3},
     {NULL, NULL, 0}
 };
 

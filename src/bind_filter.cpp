@@ -5,6 +5,7 @@
 #include "likelihood/prediction.h"
 #include "model/forecast.h"
 #include "model/simulator.h"
+#include "progress.h"
 #include "refined.h"
 
 using namespace fogs;
@@ -100,16 +101,21 @@ SEXP core_forecast_root(const Rcpp::List& fields, SEXP covariance, SEXP values, 
 // As KalmanFilter::rolling(), with origins that count from 1.
 // [[Rcpp::export(rng = false)]]
 SEXP core_rolling(const Rcpp::List& fields, SEXP covariance, SEXP values, SEXP inputs,
-                  const std::vector<int>& origins, int steps) {
-  return with_workers(1, [&](Workers& workers) {
+                  const std::vector<int>& origins, int steps, SEXP tick = R_NilValue) {
+  Progress progress(tick);
+  const auto work = [&](Workers& workers) {
     const NoisyModel system = as_system(fields, covariance);
     const Trial trial = as_trial(values, inputs, system.model);
     require_intact(steps > 0);
     std::vector<Index> rows(origins.begin(), origins.end());
     for (Index& row : rows) --row;
     KalmanFilter filter = filter_for(system, trial, 0);
-    return to_r(filter.rolling(trial.values, trial.inputs, rows, steps, workers));
-  });
+    const Matrix forecasts =
+        filter.rolling(trial.values, trial.inputs, rows, steps, workers, progress.done());
+    progress.report();
+    return to_r(forecasts);
+  };
+  return with_workers(1, work, [&] { progress.report(); });
 }
 
 // The responses, from rest, to white noise: a column for each channel, within each path.

@@ -5,6 +5,7 @@
 #include "estimate/offset.h"
 #include "estimate/windows.h"
 #include "model/forecast.h"
+#include "progress.h"
 #include "refined.h"
 
 using namespace fogs;
@@ -70,17 +71,11 @@ SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::Li
   });
 }
 
-// `tick` is NULL, or a function of the number of windows that have been fitted since its last call.
+// `tick` counts the windows, as in progress.h.
 // [[Rcpp::export(rng = false)]]
 SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
                   const Rcpp::List& settings, int threads, SEXP tick = R_NilValue) {
-  std::atomic<Index> done{0};
-  Index reported = 0;
-  const auto report = [&] {
-    const Index more = done - reported;
-    reported += more;
-    if (more > 0 && !Rf_isNull(tick)) Rcpp::Function{tick}(static_cast<double>(more));
-  };
+  Progress progress(tick);
   const auto work = [&](Workers& workers) {
     const Settings wanted = as_settings(settings);
     const Source x = as_source(values);
@@ -89,8 +84,8 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
                    (u.cols == 0 || u.rows == x.rows));
     require_intact(shape.size() == 3 && shape[1] > 0 && 0 < shape[2] && shape[2] <= shape[0]);
     const WindowFits fits =
-        fit_windows(x, u, {shape[0], shape[1], shape[2]}, wanted, workers, done);
-    report();
+        fit_windows(x, u, {shape[0], shape[1], shape[2]}, wanted, workers, progress.done());
+    progress.report();
     Rcpp::List failures(fits.shrink.size());
     for (Index w = 0; w < failures.size(); ++w) {
       if (const auto& failure = fits.failures[w]) failures[w] = to_r(*failure);
@@ -104,7 +99,7 @@ SEXP core_windows(SEXP values, SEXP inputs, const Rcpp::IntegerVector& shape,
         .add("failures", failures)
         .list();
   };
-  return with_workers(threads, work, report);
+  return with_workers(threads, work, [&] { progress.report(); });
 }
 
 // [[Rcpp::export(rng = false)]]

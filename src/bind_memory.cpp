@@ -47,14 +47,15 @@ SEXP core_simulate(const Rcpp::List& model, SEXP x0, SEXP noise, SEXP mixing, SE
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_impulse(const Rcpp::List& model, int horizon, int threads) {
+SEXP core_impulse(const Rcpp::List& model, SEXP shocks, int horizon, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     const Model system = as_model(model);
     require_intact(horizon >= 0);
-    const auto n = static_cast<int>(system.channels());
-    Rcpp::NumericVector result = new_matrix(system.channels() * n, horizon + 1);
-    impulse_response(system, horizon, result.begin(), workers);
-    result.attr("dim") = Rcpp::IntegerVector::create(n, n, horizon + 1);
+    const Matrix noise = with_rows(shocks, system.channels());
+    Rcpp::NumericVector result = new_matrix(noise.size(), horizon + 1);
+    impulse_response(system, noise, horizon, result.begin(), workers);
+    result.attr("dim") = Rcpp::IntegerVector::create(static_cast<int>(noise.rows()),
+                                                     static_cast<int>(noise.cols()), horizon + 1);
     return result;
   });
 }

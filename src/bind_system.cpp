@@ -1,5 +1,6 @@
 // Bindings for stability and second moments.
 #include "bindings.h"
+#include "model/simulator.h"
 #include "model/spectrum.h"
 #include "model/stability.h"
 
@@ -75,5 +76,13 @@ SEXP core_lagged_products(SEXP values, int last_lag, int threads) {
   return with_workers(threads, [&](Workers& workers) {
     require_intact(last_lag >= 0);
     return to_r(lagged_products(as_source(values), last_lag, workers));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_gramians(const Rcpp::List& model, const std::vector<int>& ends, int threads) {
+  return with_workers(threads, [&](Workers& workers) {
+    require_intact(!ends.empty() && ends[0] > 0 && std::is_sorted(ends.begin(), ends.end()));
+    return to_r(gramians(as_model(model), {ends.begin(), ends.end()}, workers));
   });
 }

@@ -42,7 +42,9 @@ test_that("no damaged model crashes the core", {
     function(model) core_regressors(model, x, u),
     function(model) core_forecast(model, diag(2), x, u, u, TRUE, 1L),
     function(model) core_simulate(model, c(0, 0), x[-1, ], diag(2), u),
-    function(model) core_impulse(model, 5L, 1L),
+    function(model) core_impulse(model, diag(2), 5L, 1L),
+    function(model) core_gramians(model, 5L, 1L),
+    function(model) core_power(model, diag(2), 0.1, 1L),
     function(model) core_forecast_variance(model, diag(2), 0, 5L, 1L),
     function(model) core_spectrum(model, diag(2), 1, 1L)
   ))

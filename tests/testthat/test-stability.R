@@ -71,3 +71,14 @@ test_that("units and one-way coupling of any size do not matter", {
   expect_identical(panels(plot(folti_stability(model))), 2L)
   expect_refused(stable(0.5, matrix(c(1, 1, -1, -1), 2) * 1e9), "cannot be counted")
 })
+
+test_that("slightly negative orders beside a channel without a lag of its own can be counted", {
+  A <- rbind(c(0.95, -0.07, -0.03), c(-0.008, -0.05, 0), c(-0.016, -0.017, 0))
+  # With z = 1 - d, the determinant is real for real d, and changes sign at each real root.
+  for (sign in c(1, -1)) {
+    A[1, 3] <- -0.03 * sign
+    alpha <- c(-0.03, 1.28, 0.3)
+    values <- vapply(10^seq(0, -200, by = -0.05), function(d) det(diag(d^alpha) - (1 - d) * A), 0)
+    expect_identical(inside(alpha, A), sum(diff(values > 0) != 0))
+  }
+})

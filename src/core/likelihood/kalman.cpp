@@ -262,12 +262,14 @@ Matrix KalmanFilter::forecast_root(const Source& values, Index steps, Workers& w
 }
 
 Matrix KalmanFilter::rolling(const Source& values, const Source& inputs,
-                             const std::vector<Index>& origins, Index steps, Workers& workers) {
+                             const std::vector<Index>& origins, Index steps, Workers& workers,
+                             std::atomic<Index>& rows_done) {
   const Matrix pushes = forcing(inputs, values.rows);
   const auto count = static_cast<Index>(origins.size());
   Matrix result = Matrix::Constant(count * steps, values.cols, kMissing);
   Index done = 0;
   const auto set_out = [&](Index s, const Vector& state) {
+    rows_done = s + 1;
     if (done == count || origins[done] != s) return;
     const Index rows = std::min(steps, values.rows - 1 - s);
     result.middleRows(steps * done++, rows) =

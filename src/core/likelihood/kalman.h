@@ -67,7 +67,7 @@ class KalmanFilter {
   // The forecasts from each of the rising rows `origins`, in one pass: `steps` rows for each
   // origin, which are missing past the last row of `values`.
   Matrix rolling(const Source& values, const Source& inputs, const std::vector<Index>& origins,
-                 Index steps, Workers& workers);
+                 Index steps, Workers& workers, std::atomic<Index>& rows_done);
 
   // Lets the gains settle as in complete data, and returns the covariance of the errors then. It is
   // zero between groups.

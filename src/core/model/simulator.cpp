@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/failure.h"
 
@@ -30,6 +31,27 @@ Matrix responses(const Model& model, const Simulator& simulator, const Source& s
   }
   simulator.run(paths, workers);
   return paths;
+}
+
+// Calls add(response, sum) for the response (rows x n) to each column of `shocks`. A fixed number
+// of partial sums keeps the result the same for any number of threads.
+Matrix sum_over_responses(const Model& model, const Matrix& shocks, Index rows, Matrix zero,
+                          const std::function<void(const Source&, Matrix&)>& add,
+                          Workers& workers) {
+  const Index n = model.channels();
+  const Simulator simulator(model, rows);
+  const Index together = responses_together(n, rows);
+  std::vector<Matrix> parts(std::min<Index>(n, 4), zero);
+  const auto count = static_cast<Index>(parts.size());
+  workers.for_each(count, response_work(model, rows), [&](Index part) {
+    for (Index j = part * together; j < shocks.cols(); j += count * together) {
+      const Source some = shocks.middleCols(j, std::min(together, shocks.cols() - j));
+      const Matrix paths = responses(model, simulator, some, rows, workers);
+      for (Index c = 0; c < paths.cols(); c += n) add(paths.middleCols(c, n), parts[part]);
+    }
+  });
+  for (const Matrix& part : parts) zero += part;
+  return zero;
 }
 
 // For a few channels, a call to multiply() would cost more than the product.
@@ -161,48 +183,55 @@ void simulate(const Model& model, const Vector& x0, const Source& noise, const M
   }
 }
 
-void impulse_response(const Model& model, Index horizon, double* out, Workers& workers) {
+void impulse_response(const Model& model, const Source& shocks, Index horizon, double* out,
+                      Workers& workers) {
   const Index n = model.channels();
   const Simulator simulator(model, horizon + 1);
-  const Matrix shocks = Matrix::Identity(n, n);
   const Index together = responses_together(n, horizon + 1);
-  workers.for_each((n + together - 1) / together, response_work(model, horizon), [&](Index task) {
+  const Index tasks = (shocks.cols + together - 1) / together;
+  workers.for_each(tasks, response_work(model, horizon), [&](Index task) {
     const Index first = task * together;
-    const Matrix paths =
-        responses(model, simulator, shocks.middleCols(first, std::min(together, n - first)),
-                  horizon + 1, workers);
-    view({out + first * n, paths.cols(), horizon + 1, n * n}) = paths.transpose();
+    const Source some = read(shocks).middleCols(first, std::min(together, shocks.cols - first));
+    const Matrix paths = responses(model, simulator, some, horizon + 1, workers);
+    view({out + first * n, paths.cols(), horizon + 1, n * shocks.cols}) = paths.transpose();
   });
+}
+
+Matrix gramians(const Model& model, const std::vector<Index>& ends, Workers& workers) {
+  const Index n = model.channels();
+  const auto count = static_cast<Index>(ends.size());
+  const auto add_products = [&](const Source& path, Matrix& sums) {
+    for (Index k = 0, from = 0; k < count; from = ends[k++]) {
+      add_gram(read(path).middleRows(from, ends[k] - from), {&sums(0, k), n, n, n}, n);
+    }
+  };
+  Matrix sums = sum_over_responses(model, Matrix::Identity(n, n), ends.back(),
+                                   Matrix::Zero(n * n, count), add_products, workers);
+  for (Index k = 0; k < count; ++k) {
+    MatrixView gramian = view({&sums(0, k), n, n, n});
+    gramian = Matrix(gramian.selfadjointView<Eigen::Upper>());
+    if (k > 0) sums.col(k) += sums.col(k - 1);
+  }
+  return sums;
 }
 
 Matrix forecast_variance(const Model& model, const Matrix& root, double drift_share, Index steps,
                          Workers& workers) {
   const Index n = model.channels();
-  const Simulator simulator(model, steps);
-  // A fixed number of partial sums keeps the result the same for any number of threads.
-  std::vector<Matrix> parts(std::min<Index>(n, 4), Matrix::Zero(steps, n));
-  const auto count = static_cast<Index>(parts.size());
-  const Index together = responses_together(n, steps);
-  workers.for_each(count, response_work(model, steps), [&](Index part) {
-    for (Index j = part * together; j < root.cols(); j += count * together) {
-      const Matrix paths =
-          responses(model, simulator, root.middleCols(j, std::min(together, root.cols() - j)),
-                    steps, workers);
-      // With the impulse response g and its running sum G, step s adds to the variance
-      //   g[s]^2 + drift_share (G[s]^2 - G[s - 1]^2).
-      for (Index c = 0; c < paths.cols(); ++c) {
-        const Index i = c % n;
-        double sum = 0;
-        for (Index s = 0; s < steps; ++s) {
-          const double value = paths(s, c);
-          parts[part](s, i) += value * (value + drift_share * (2 * sum + value));
-          sum += value;
-        }
+  // With the impulse response g and its running sum G, step s adds to the variance
+  //   g[s]^2 + drift_share (G[s]^2 - G[s - 1]^2).
+  const auto add_squares = [&](const Source& path, Matrix& added) {
+    for (Index i = 0; i < n; ++i) {
+      double sum = 0;
+      for (Index s = 0; s < steps; ++s) {
+        const double value = read(path)(s, i);
+        added(s, i) += value * (value + drift_share * (2 * sum + value));
+        sum += value;
       }
     }
-  });
-  Matrix variance = Matrix::Zero(steps, n);
-  for (const Matrix& part : parts) variance += part;
+  };
+  Matrix variance =
+      sum_over_responses(model, root, steps, Matrix::Zero(steps, n), add_squares, workers);
   for (Index i = 0; i < n; ++i) {
     for (Index s = 1; s < steps; ++s) variance(s, i) += variance(s - 1, i);
   }

@@ -30,8 +30,13 @@ class Simulator {
 void simulate(const Model& model, const Vector& x0, const Source& noise, const Matrix& mixing,
               const Source& inputs, const Target& out, Workers& workers);
 
-// G_0 to G_horizon, into an n x n x (horizon + 1) array.
-void impulse_response(const Model& model, Index horizon, double* out, Workers& workers);
+// G_0 shocks to G_horizon shocks, into an n x shocks x (horizon + 1) array. G is the response to
+// unit noise.
+void impulse_response(const Model& model, const Source& shocks, Index horizon, double* out,
+                      Workers& workers);
+
+// The sum of G_s G_s' over s < end, as a column for each of the rising `ends`.
+Matrix gramians(const Model& model, const std::vector<Index>& ends, Workers& workers);
 
 // The variances (steps x n) of forecasts, for noise with the covariance root root', and an
 // error in the drift with `drift_share` times that covariance.

@@ -18,6 +18,11 @@ constexpr Index kMostSteps = 50000;
 // The squared norm of an inverse that is mostly rounding.
 constexpr double kSingular = 1e24;
 
+ComplexMatrix less_identity(ComplexMatrix m) {
+  m.real.diagonal().array() -= 1;
+  return m;
+}
+
 // Follows the phase of det M. With E = M(a)^-1 M(b) - I small, the phase moves by about the trace
 // of log(I + E), which tells the whole turns that the determinants alone leave open.
 class Winding {
@@ -32,8 +37,13 @@ class Winding {
     workers_.check();
     if (++steps_ > kMostSteps) throw Failure("winding");
     ComplexMatrix next = transfer_.normalised(log_delta);
-    ComplexMatrix change = inverse_ * next;
-    change.real.diagonal().array() -= 1;
+    // M(b) M(a)^-1 has the same eigenvalues. It is far smaller if M is nearly singular, and the
+    // rows that move are not the ones that make it so.
+    ComplexMatrix change = less_identity(inverse_ * next);
+    if (change.squared_norm() > 1) {
+      ComplexMatrix other = less_identity(next * inverse_);
+      if (other.squared_norm() < change.squared_norm()) change = std::move(other);
+    }
     const ComplexMatrix square = change * change;
     const double distance = std::max(std::pow(square.squared_norm() / 0.09, 0.25),
                                      std::sqrt(change.squared_norm()) / 100);
