@@ -18,7 +18,7 @@
 #'   Electroencephalograms during mental arithmetic task performance. *Data* 4(1), 14.
 #' @examples
 #' \dontrun{
-#' fogs_fit(eegmat_read(0), lags = 8, lag_type = "own")
+#' plot(fogs_fit(eegmat_read(0)))
 #' }
 #' @export
 eegmat_read <- function(subject, condition = c("task", "rest"),

@@ -18,20 +18,20 @@
 #' | Such numbers that pack a date | `202403`, `20240301`, `202403011230` |
 #' | `year` with its parts | `quarter`, `month`, `day`, ISO `week`, `doy` |
 #' | A date with a time of day | A clock, or `hour`, `minute`, `second` |
-#' | Failing those, a counter | `t`, `sample`, `step`, `frame` |
+#' | If there is none of those, a counter | `t`, `sample`, `step`, `frame` |
 #'
-#' Several of them must place the rows alike, or you are asked to choose. They are never channels.
+#' If there are several, they must agree, or you are asked to choose. They are never channels.
 #'
 #' Nor are row numbers and labels, such as `id`, `index`, `trial`, `subject` or the `X` of
 #' [write.csv()]. One that is constant or counts the rows is set aside. One that skips or marks
 #' trials is refused, and so is a column of another name that counts like a clock or a trial number.
 #'
-#' Every numeric column of `xreg` is an input, but for a copy of the data's own `time` or `date`.
+#' Every numeric column of `xreg` is an input, except a copy of the data's own `time` or `date`.
 #' Times in `xreg` must be those of the data. A fit's `print` names the columns that it set aside.
 #'
 #' @section Steps and holes:
-#' The model needs even steps. Give `step`, or the usual one is taken: some months, some days or a
-#' plain number. A clear hole counts as missing rows. These are no holes:
+#' The model needs even steps. Give `step`, or the commonest one is taken: some months, some days or
+#' a plain number. A clear jump in time, or *hole*, counts as missing rows. These are no holes:
 #' * a clock's jitter, or its rounding to a decimal fraction of a second;
 #' * midnight on a clock without a date, and a change to or from daylight saving;
 #' * days of the week that never occur and, in such a calendar, holidays shorter than a week.

@@ -109,7 +109,7 @@ frequency_scale <- function(series) {
     second = rate * 86400 * c(1, 7)
   )
   label <- switch(unit,
-    second = "Hz", ts = , own = "cycles a unit of time", paste("cycles a", unit)
+    second = "Hz", ts = , own = "cycles per unit of time", paste("cycles per", unit)
   )
   list(rate = rate, unit = label, periods = periods[periods >= 2])
 }
@@ -147,10 +147,10 @@ with_refining <- function(settings, control, series, rows) {
 
 #' Check a band against the data
 #'
-#' @param band Two numbers, in cycles a unit of time.
+#' @param band Two numbers, in cycles per unit of time.
 #' @param scale A result of `frequency_scale()`.
 #' @param rows Number of rows in the longest trial.
-#' @return Two numbers in cycles a row, at most 0.5.
+#' @return Two numbers in cycles per row, at most 0.5.
 #' @noRd
 check_band <- function(band, scale, rows) {
   ends <- pmin(band / scale$rate, 0.5)

@@ -27,10 +27,11 @@
 #' @param shrink `"auto"`, or a number from 0 to `Inf` that pulls the coupling between channels to
 #'   zero. It counts as that many rows that show no coupling, each the size of the noise, so it
 #'   does not depend on units. A channel's own lags and the inputs are never shrunk.
-#' @param sparse Flag: with `shrink = "auto"`, may the couplings have a prior that learns how many
-#'   of them are real, and the orders one that the channels share? `FALSE` shrinks all alike.
-#' @param ridge Number added to the diagonal of \eqn{X'X}, in the data's units. Without shrinkage
-#'   the loss stays the plain residual sum of squares.
+#' @param sparse Flag: with `shrink = "auto"`, may the couplings have a spike-and-slab prior, which
+#'   sets most to zero, and the orders a prior that is learned from all channels? `FALSE` shrinks
+#'   all alike.
+#' @param ridge Number added to the diagonal of \eqn{X'X}, in the data's units. Orders are
+#'   still compared by the plain residual sum of squares, unless there is shrinkage.
 #' @param alpha Numeric vector of length 1 or `n` of known orders, from -0.5 to 2. `NA` is
 #'   estimated.
 #' @param commensurate Flag: do the estimated orders share one value?
@@ -43,10 +44,11 @@
 #'   are given: see [fogs_plants]. Or rising whole numbers, the delays of all inputs; or a list with
 #'   those of each. A delay of 1 is as in control, and 0 as in [arima()]. Streams and windows take
 #'   one delay, and `"auto"` means 1 there.
-#' @param estimate `"min"` for the least loss, or `"mean"` for the orders and coefficients averaged
+#' @param estimate `"min"` for least squares, or `"mean"` for the orders and coefficients averaged
 #'   over the profile likelihood. The mean takes `range` as a prior: `vignette("synthetic")` says
 #'   when to prefer it.
-#' @param prior Flag: prefer the order that needs a small `A[i, i]`? By default it is on unless the
+#' @param prior Flag: where two orders fit about equally, prefer the one with the smaller
+#'   `A[i, i]`? By default it is on unless the
 #'   fit is plain least squares, with no mean and no automatic shrinkage.
 #' @param forget Number from 0.5 to 1. An equation `k` rows before the last has the weight
 #'   `forget^k`, so that the fit follows a drifting system over about `1 / (1 - forget)` rows.
@@ -63,8 +65,8 @@
 #' @param season `"auto"` to find cycles, `NULL` for none, or a numeric vector of periods in rows,
 #'   each of which gets its harmonics.
 #' @param band `"auto"` to find where a filter cuts the spectrum off, `NULL` for all frequencies, or
-#'   two numbers: the frequencies that `alpha` and `A` are learned from. They are in cycles a unit
-#'   of the data's time, so in Hz for [read_edf()], and otherwise in cycles a row.
+#'   two numbers: the frequencies that `alpha` and `A` are learned from. They are in cycles per unit
+#'   of the data's time, so in Hz for [read_edf()], and otherwise in cycles per row.
 #' @param mask Flag, or logical `n x n` matrix: which elements of `A` are free? The rest are zero,
 #'   at every lag. `FALSE` gives ARFIMA.
 #' @param threads Whole number, or `NULL` for the option `fogs.threads`, itself 2 by default.

@@ -33,8 +33,7 @@ rowwise_evidence <- function(fit, robust, as_fitted, common) {
   ), class = "rowwise")
 }
 
-unshrunk_note <-
-  "Sets, couplings and tests below are without shrinkage, so may not hold the fit's own values."
+unshrunk_note <- "The couplings and tests below are without shrinkage, so they differ from $A."
 
 #' A sentence on the held values behind a one-pass fit's intervals and tests
 #'

@@ -1,6 +1,6 @@
 #' Fit chunk by chunk
 #'
-#' A stream keeps the moments of all the rows that it has been given, in a state of fixed size. Use
+#' A stream keeps sums of products of all the rows that it has been given, in a fixed space. Use
 #' it for recordings larger than memory and for live data. `fogs_fit(stream)` can be called at any
 #' time, and its fit forecasts from the latest row.
 #'
@@ -8,7 +8,7 @@
 #' There are two exceptions: the noise correlation `cor` comes from the last 2,048 to 4,096 rows,
 #' and under `lags = "auto"` each gap costs `max_lags` equations. `fogs_fit(stream)` may change
 #' `grid`, `shrink`, `ridge`, `alpha`, `commensurate`, `estimate` and `prior`, narrow `range`, and
-#' turn the refinement off. The other settings shape the moments and are fixed.
+#' turn the refinement off. The other settings decide which sums are kept, and are fixed.
 #'
 #' By default a stream is refined too. Below 4,096 rows it has them all, and gives the batch fit.
 #' From then on it keeps the cross-spectrum of segments of 2,048 rows, each without its spikes and

@@ -1,9 +1,11 @@
 #' Fit sliding windows of one recording or many
 #'
+#' Shows how the orders and couplings change over time, and gives features for a classifier.
+#'
 #' Fits each window on its first rows, and scores one-step predictions on those and on the rest,
 #' with the memory starting at the window's first row. Equations that a fit leaves out at the
 #' start are not scored. A window that cannot be fitted is marked with
-#' its reason and costs no other.
+#' its reason, and the others go on.
 #'
 #' Several recordings are shared among the workers of the user's [future::plan()], each with one
 #' thread, and report progress through the progressr package. Results do not depend on the plan.

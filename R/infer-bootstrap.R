@@ -3,7 +3,7 @@
 #' Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
 #' inputs and missing values, and fits each replicate with the same settings. Where the fit chose
 #' its lags, or whether trials have offsets, the replicates keep that choice. They choose their
-#' noise terms, levels and band anew.
+#' noise terms, trend, shift, cycles and band anew.
 #'
 #' Shrinkage that was chosen from the data would set a weak coupling to zero in the model and in
 #' every replicate. So, like [confint.folti_fit()], both do without it where the rows allow.

@@ -1,45 +1,46 @@
 #' Confidence intervals and covariances
 #'
-#' Intervals come from the profile likelihood, since the loss is far from quadratic in the order and
-#' often has two minima.
+#' Intervals come from the profile likelihood, since that is far from quadratic in the order and
+#' often has two maxima.
 #'
-#' * **An order's** interval is the hull of its confidence set and the estimate. [profile()] and
-#'   [summary()] show the set's pieces. A known order has an interval of no width.
-#' * **A coefficient's** interval is the union, over the whole confidence set of its channel's
-#'   order, of its intervals at each order. This matters for `A[i, i]`, which moves with the order.
+#' * **An order's** interval is the shortest that holds its whole confidence set and the estimate.
+#'   [profile()] and [summary()] show the gaps in it. A known order has an interval of no width.
+#' * **A coefficient's** interval allows for the order: it is the union of its intervals at all the
+#'   orders in that set. This matters for `A[i, i]`, which moves with the order.
 #'
-#' `vcov()` is the Gaussian summary of the same: an order's standard error is the width of its 95%
-#' interval over 3.92, and it carries the coefficients along. Between channels it is approximate.
-#' Prefer `confint()` where an order is weakly identified.
+#' `vcov()` is a Gaussian summary of the same. An order's standard error is the width of its 95%
+#' interval over 3.92, and the coefficients covary with it as they change across that interval.
+#' Covariances between channels are approximate. Prefer `confint()` where `summary()` calls an order
+#' weak.
 #'
-#' @section The choice of terms:
-#' A term that is too weak to be chosen can still move an order far. So the default fit's deviance
-#' at an order is the least over all plausible sets of terms, each with a charge of 2.5 to 4. These
-#' intervals are wider than those of any one model, often several times: they say what the data
-#' shows without the assumption that the sensor is clean. If you know that it is, state the terms,
-#' as in `sensor_noise = FALSE, arma = c(0, 0)`. The default also allows for a changing variance,
-#' and for a spectrum that the model fits poorly.
+#' @section Why the default's intervals are wide:
+#' Sensor noise or an AR term that is too weak to be detected can still move an order far. So the
+#' default fit's deviance at an order is the least over all plausible sets of such terms, with a
+#' penalty of 2.5 to 4 for each term. These intervals are often several times as wide as those of
+#' any one model: they say what the data shows without the assumption that the sensor is clean. If
+#' you know that it is, say so, with `sensor_noise = FALSE, arma = c(0, 0)`. The default also allows
+#' for a changing variance, and for a spectrum that the model fits poorly.
 #'
 #' @section After shrinkage:
 #' Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
-#' without it. They keep their coverage. With `refine = TRUE`, and always in [tidy.folti_fit()],
-#' they are widened where that is needed to hold the shrunk estimate.
-#' There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
-#' posterior intervals under the shrinkage. And a `shrink = Inf` that you set yourself is taken to
-#' mean that there is no coupling. Under a forgetting factor, intervals are conservative.
+#' without it, and keep their coverage. With `refine = TRUE`, and always in [tidy.folti_fit()], they
+#' are widened where that is needed to hold the shrunk estimate. There are two exceptions. With
+#' fewer than about 1.5 rows for each regressor they are the posterior intervals under the
+#' shrinkage. And a `shrink = Inf` that you set yourself is taken to mean that there is no coupling.
+#' Under a forgetting factor, intervals are conservative.
 #'
-#' With `refine = FALSE`, intervals do not allow for held values or for the error of trials' own
-#' offsets: see "Awkward data" in [fogs_rules].
+#' With `refine = FALSE`, intervals do not allow for the last known values that stand in for
+#' missing ones, or for the error of trials' own offsets: see "Awkward data" in [fogs_rules].
 #'
 #' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
 #' @param parm `"alpha"`, `"A"`, `"A_lags"`, `"B"` or `"B_lags"` for all of these, and names in
 #'   [coef.folti()]; or positions in it. The default is all.
 #' @param level Number between 0 and 1.
 #' @param robust `NULL` or a flag. For a fit with `refine = TRUE`, the coefficients' variances allow
-#'   by default for noise whose variance changes, for coloured errors, and for the chance relations
-#'   among channels that wander like random walks. `TRUE` gives White's variances to the orders too,
-#'   and to any other fit; it needs the fit's data. `FALSE` gives the classical ones. A stream's
-#'   fit has no rows, and so by default allows only for wandering.
+#'   by default for noise whose variance changes, for autocorrelated errors, and for the chance
+#'   relations among channels that wander like random walks. `TRUE` gives White's variances to the
+#'   orders too, and to any other fit; it needs the fit's data. `FALSE` gives the classical ones. A
+#'   stream's fit has no rows, and so by default allows only for the random walks.
 #' @param ... Must be empty.
 #' @inheritParams coef.folti
 #' @return `confint()`: a matrix of lower and upper ends. `vcov()`: a square matrix. Both have the

@@ -10,9 +10,10 @@
 #' same equations, without prior or automatic shrinkage, and each with all the noise terms
 #' that any of them chose. Fits with a `band` are compared as one-pass fits.
 #' Given one fit, it tests all coupling at once; under sensor noise by the score statistic, since
-#' the likelihood ratio then rejects too often. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
-#' [fogs_test_memory()] and [fogs_test_common()]. For fits with `refine = TRUE` the statistic is
-#' divided by the mean factor by which [confint.folti_fit()] raises the tested variances.
+#' the likelihood ratio then rejects too often. The chi-squared distribution suits lags, inputs and
+#' coupling. For orders it can fail: use [fogs_test_memory()] and [fogs_test_common()]. For fits
+#' with `refine = TRUE` the statistic is divided by the mean factor by which [confint.folti_fit()]
+#' raises the tested variances.
 #'
 #' @param object A fit.
 #' @param ... For `anova()`, further fits. Otherwise it must be empty.

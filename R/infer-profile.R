@@ -1,11 +1,17 @@
 #' The profile likelihood of the orders
 #'
-#' For each channel, the deviance of each order: the residual degrees of freedom times the logarithm
-#' of its loss over the least loss, with all coefficients at their best. For the default fit it is
-#' the least deviance over all plausible terms, as [confint.folti_fit()] describes. It has neither
-#' the fit's prior nor, where the data allows, its shrinkage, so its minimum may differ from the
-#' estimate.
-#' The orders under the dotted line of the plot are the confidence set, which may have two pieces.
+#' How well each order fits its channel, with all other parameters at their best. The measure is the
+#' deviance: twice the log-likelihood of the best order, less twice that of this one. The orders
+#' whose deviance is below a limit, about 3.84 at 95%, form the confidence set. That set may have
+#' several pieces, since orders 0 and 1 describe the same autoregression.
+#'
+#' For least squares the deviance is `df * log(RSS / min(RSS))`, with the residual degrees of
+#' freedom `df`. For the default fit it is also minimised over the terms that the fit might have
+#' chosen, as [confint.folti_fit()] describes. It leaves out the fit's prior and, where the rows
+#' allow, its shrinkage, so its minimum may differ from the estimate.
+#'
+#' The plot has a curve for each of up to four channels, with a point at the estimate and a dashed
+#' line at the limit. More channels get a map. `print()` shows the table of [summary.folti_fit()].
 #'
 #' @param fitted A fit.
 #' @param level Number between 0 and 1, the coverage of the sets.

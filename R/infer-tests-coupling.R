@@ -3,7 +3,7 @@
 #' For each ordered pair of channels, tests whether the past of one helps to predict the other,
 #' beyond the memory and all other channels. It is an F test on all the lags of the sender, with the
 #' receiver's order free to move under the null hypothesis. Like [confint.folti_fit()] it uses the
-#' regression without shrinkage or held values. As with any test of prediction, a hidden common
+#' regression without shrinkage. As with any test of prediction, a hidden common
 #' cause also passes.
 #'
 #' @param fit A fit.

@@ -5,9 +5,10 @@
 #' that the fit may choose. `fogs_test_common()` asks whether the estimated orders differ.
 #'
 #' Both statistics sum each channel's own deviance, as in [profile.folti_fit()]. Neither
-#' follows a chi-squared law, since orders 0 and 1 are the same VAR, the loss has rival minima and
-#' the noise may be correlated. So the p-value comes from simulating the fitted null model, as in
-#' [fogs_bootstrap()]. It obeys [set.seed()], and is at least `1 / (replicates + 1)`.
+#' follows a chi-squared distribution, since orders 0 and 1 are the same VAR, the deviance has
+#' several minima and the noise may be correlated. So the p-value comes from simulating the fitted
+#' null model, as in [fogs_bootstrap()]. It obeys [set.seed()], and is at least `1 / (replicates +
+#' 1)`.
 #'
 #' Short-memory dynamics that the fit lacks also look like memory. Check the residuals with
 #' [fogs_test_whiteness()] first.

@@ -1,9 +1,9 @@
 #' Test whether the residuals are white
 #'
 #' Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
-#' errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
-#' tests are too sure: fit again with more `lags`, or `lags = "auto"`. Like the other tests, it
-#' uses the one-pass fit without its shrinkage.
+#' errors up to a lag. If it rejects, the errors can still be predicted, and the fit's intervals and
+#' tests may be too sure. More `lags` often mend that, and `plot(fit, "spectrum")` shows at which
+#' frequencies the model misses. A one-pass fit is tested without its shrinkage.
 #'
 #' @param fit A fit with data.
 #' @param lag.max Whole number above the fit's lags. `NULL` means 10 more, or fewer for short data.
@@ -55,7 +55,7 @@ whiteness_test <- function(fit, lag.max, name) {
     statistic = c("X-squared" = statistic), parameter = c(df = round(degrees, 1)),
     p.value = stats::pchisq(statistic, degrees, lower.tail = FALSE),
     method = paste("Portmanteau test of the residuals up to lag", last),
-    alternative = "the residuals are correlated; fit more `lags`", data.name = name
+    alternative = "the residuals are correlated", data.name = name
   ), class = "htest")
 }
 

@@ -6,9 +6,10 @@
 #' in each channel: the offset of a new trial.
 #'
 #' The first row is `NA`, and so is a row whose input is missing. Sensor noise and missing values
-#' are met by the Kalman filter, and a fit's own spikes count as missing. A fit with a `band` also
-#' has `NA` in the first rows, which its long autoregression needs. In data that begins mid-process,
-#' the errors up to row `lags + 1` can be large; the default fit leaves such equations out.
+#' are handled by the Kalman filter, and a fit's own spikes count as missing. A fit with a `band`
+#' also has `NA` in the first rows, which its long autoregression needs. In data that begins
+#' mid-process, the errors up to row `lags + 1` can be large; the default fit leaves such equations
+#' out.
 #'
 #' A fit with `refine = FALSE` fills gaps as [fogs_rules] describes, and has `NA` where one of a
 #' channel's own `lags` previous values is missing.

@@ -1,5 +1,7 @@
 #' A fractional-order linear time-invariant system
 #'
+#' Writes a model down, to simulate or analyse it. [fogs_fit()] estimates one.
+#'
 #' The system's state `x`, with `z = x - mean`, follows
 #' \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + \sum_d B_d u_{s+1-d} +
 #'   drift + e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + sum_d B_d u[s+1-d] +

@@ -7,12 +7,12 @@
 #' noise, and from what sensor noise and gaps leave unknown of the last state. With
 #' `refine = FALSE`, a channel whose last values are missing starts from its last known value.
 #'
-#' A fit's forecasts also allow for its own error. That of the drift and trend is carried through
-#' the dynamics, and the variance is multiplied by `1 + k / N`, for `k` other parameters and `N`
-#' equations. Beyond `N / 50` steps the error of the orders and of `A` builds up, so there a
-#' default fit's variance rises to the mean squared error over rival models. These span the normal
-#' law of each channel's order and `A[i, i]`, less the latter's bias. With `refine = FALSE`, or for
-#' a stream, that error is left out.
+#' A fit's forecasts also allow for the error of its estimates. That of the drift and trend is
+#' carried through the dynamics, and the variance is multiplied by `1 + k / N`, for `k` other
+#' parameters and `N` fitted rows. Beyond `N / 50` steps the error of the orders and of `A` builds
+#' up. There the variance is the forecast's mean squared error over models that fit about as well: a
+#' grid over the normal distribution of each channel's order and `A[i, i]`, corrected for the bias
+#' of the latter. With `refine = FALSE`, or for a stream, that last error is left out.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -27,12 +27,12 @@
 #' @param ... Must be empty.
 #' @param se.fit,type A flag and `"response"`, as in other methods. The result always has `se`.
 #' @param covariance Flag: add the covariance between the channels' errors at each step?
-#' @param paths Whole number of future paths to simulate. They obey [set.seed()], and have the law
-#'   of the intervals. Use them for sums over steps, and for transformed data.
+#' @param paths Whole number of future paths to simulate. They obey [set.seed()], and agree with
+#'   the intervals. Use them for sums over steps, and for transformed data.
 #' @return A list of class `folti_forecast`. `pred`, `se`, `lower` and `upper` are `n.ahead x n`,
 #'   with the data's names and its time index continued. `time` has the forecasts' times, and
-#'   `history` the data's last rows, as `values` and `time`. The intervals take a t law with each
-#'   channel's `df`. If asked for, `covariance` is `n x n x n.ahead`, and `paths` is
+#'   `history` the data's last rows, as `values` and `time`. The intervals take a t distribution
+#'   with each channel's `df`. If asked for, `covariance` is `n x n x n.ahead`, and `paths` is
 #'   `n.ahead x n x paths`.
 #' @seealso [fogs_rolling()] to judge forecasts, and [forecast.folti()] and [FOGS()] for the
 #'   packages forecast and fable.

@@ -5,7 +5,7 @@
 #'
 #' The model stays fixed. For a fair test, fit the earlier rows and give all rows as `newdata`: the
 #' origins then begin where the fit's data ends. Future inputs count as known, and a missing one
-#' keeps its last value. Gaps are met by the filter, also for a fit with `refine = FALSE`.
+#' keeps its last value. The filter handles missing values, also for a fit with `refine = FALSE`.
 #'
 #' @param object A fit, or a model if there is `newdata`.
 #' @param n.ahead Whole number of rows to forecast from each origin.

@@ -47,6 +47,19 @@ cut_middle <- function(labels, width) {
   ifelse(size > width, cut, labels)
 }
 
+#' Print the first columns of a table of channel by channel
+#'
+#' @param values Numeric matrix with names.
+#' @param format String, as in `sprintf()`.
+#' @noRd
+print_square <- function(values, format) {
+  shown <- seq_len(min(ncol(values), 8))
+  table <- matrix(sprintf(format, values[, shown]), nrow(values))
+  colnames(table) <- short_labels(colnames(values)[shown], max(8, 56 %/% length(shown)))
+  print_rows(table, rownames(values), 16)
+  if (ncol(values) > 8) say("... and ", counted(ncol(values) - 8, "more column"))
+}
+
 #' Print the first rows of a table
 #'
 #' @param table Character matrix with column names.

@@ -38,4 +38,4 @@ order_table <- function(estimate, sets, level) {
   table
 }
 
-except_meaning <- "except: the widest stretch that the data rules out; $sets has them all"
+except_meaning <- "except: the widest stretch inside the interval that is ruled out; see $sets"

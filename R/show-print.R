@@ -1,9 +1,13 @@
 #' Print a model or fit
 #'
-#' One screen, at any number of channels. For a fit it says what was chosen from the data, which
-#' orders lie on a bound, and which have a rival minimum that the data does not rule out at 95%.
-#' With inputs it shows their delays, their coefficients in `B` and `B_lags`, and the steady gains
-#' of [folti_bode()].
+#' Prints on one screen, at any number of channels. Each channel has a row, with its `order`, the
+#' standard deviations of its noise (`sigma`) and of any sensor noise (`sensor`), its `mean` and
+#' `drift`, and its row of `A`. With inputs, a second table has their delays, their coefficients in
+#' `B` and `B_lags`, and the steady gains of [folti_bode()].
+#'
+#' For a fit, the lines below say what was found in the data; [fogs_rules] explains each. They also
+#' name the orders that need care: those on a bound of their `range`, and those with a rival, which
+#' is another local minimum that the data does not rule out at 95%.
 #'
 #' @param x A model or fit.
 #' @param ... Not used.
@@ -85,7 +89,11 @@ structure_notes <- function(model) {
 choice_notes <- function(fit) {
   channels <- fit$channels
   automatic <- identical(fit$control$shrink, "auto")
-  amount <- if (fit$shrink == Inf) "full, so A is diagonal" else format(fit$shrink)
+  amount <- if (fit$shrink == Inf) {
+    "full, so A is diagonal"
+  } else {
+    paste("as if", format(fit$shrink), "more rows showed none")
+  }
   missing <- sum(channels$missing)
   c(
     if (is_sparse(fit)) {
@@ -102,8 +110,8 @@ choice_notes <- function(fit) {
     refinement_notes(fit),
     if (fit$control$forget < 1) paste0("Forgetting factor: ", fit$control$forget, "."),
     if (has_offsets(fit)) "Each trial has a mean of its own; see $offsets.",
-    channel_note(fit, channels$start_up, "Start-up level estimated"),
-    channel_note(fit, channels$first_dropped, "First equation left out"),
+    channel_note(fit, channels$start_up, "The level before the first row was estimated"),
+    channel_note(fit, channels$first_dropped, "The first step was left out, as a transient"),
     if (missing > 0) {
       share <- signif(100 * missing / sum(fit$rows) / length(fit$alpha), 2)
       paste0("Missing: ", counted(missing, "value"), " (", share, "%).")
@@ -127,7 +135,7 @@ data_notes <- function(fit) {
   carried <- labels[as.integer(names(frame$carried))]
   label <- grepl(column_names[["label"]], plain_names(carried)) & !carried %in% frame$timing$time
   c(
-    if (!all(label)) paste0("Taken as time, or empty: ", enumerate(carried[!label], 4), "."),
+    if (!all(label)) paste0("The time, or an empty column: ", enumerate(carried[!label], 4), "."),
     if (any(label)) paste0("Set aside as a label: ", enumerate(carried[label], 4), "."),
     if (is.unsorted(frame$rows, na.rm = TRUE)) "The rows were put in time order.",
     channel_note(fit, noiseless, "Without noise, like a clock or a label")

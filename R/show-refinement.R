@@ -110,7 +110,7 @@ refinement_notes <- function(fit) {
         "which forecasts better. Intervals and tests assume neither; nor does `prior = FALSE`."
       )
     },
-    if (did("joint")) "The channels were fitted jointly, by their likelihood.",
+    if (did("joint")) "The channels were fitted jointly, with their noise correlated.",
     if (did("scaled")) "The trials differ in scale, and were weighted for it.",
     channel_note(
       fit, fit$channels[["dispersion"]] > constants$noted_dispersion,

@@ -36,7 +36,7 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
     heading = fit_heading(fit),
     notes = c(
       structure_notes(fit), choice_notes(fit), basis$notes,
-      if (!is.null(basis$edited)) "The model was edited; sets and couplings describe the data."
+      if (!is.null(basis$edited)) "The model was edited; intervals and couplings describe the data."
     ),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
@@ -78,7 +78,7 @@ print.summary.folti_fit <- function(x, ...) {
     if ("except" %in% colnames(table)) except_meaning,
     paste0(words, ": ", meanings)[colSums(flags) > 0]
   )
-  if (length(key) > 0) say("(", paste(key, collapse = ". "), ")")
+  for (line in key) say("(", line, ")")
   cat("\n")
   if (!is.null(x$inputs)) print_inputs(x$inputs, x$level, 20)
   print_couplings(x)
@@ -160,7 +160,7 @@ print_couplings <- function(x) {
   passed <- x$coupling[which(x$coupling$p.adjusted < 1 - x$level), ]
   say(
     "Couplings at a false-discovery rate of ", 100 * (1 - x$level), "%: ", nrow(passed), " of ",
-    format_count(tested), if (x$shrunk) " (under shrinkage, for want of rows)"
+    format_count(tested), if (x$shrunk) " (shrunk, since the rows are too few for least squares)"
   )
   if (nrow(passed) > 0) {
     table <- cbind(

@@ -5,8 +5,8 @@
 #' @param optional Not used.
 #' @param features Character vector of the fields to make columns of: any of `"alpha"`, `"sigma"`,
 #'   `"diagonal"` for the diagonal of `A`, and `"A"`. The `features` of [fogs_windows()] follow.
-#' @param which Character vector of panels: `"orders"` by channel and window, and `"errors"` by
-#'   recording, or by window for a single recording.
+#' @param which Character vector of panels: `"orders"` by channel and window, as curves or, above
+#'   four channels, as a map; and `"errors"` by recording, or by window for a single recording.
 #' @param ... Not used.
 #' @return `as.data.frame()`: a row for each window, with the columns of `x$nmse`, `time` and the
 #'   features, under syntactic names such as `alpha_Fp1` and `A_to_from`. The others return `x`.
@@ -56,7 +56,8 @@ print.fogs_windows <- function(x, ...) {
     bound <- mean(is_near_bound(t(x$alpha), range)[estimated], na.rm = TRUE)
     if (isTRUE(bound > constants$bound_share)) {
       say(
-        round(100 * bound), "% of the orders lie on a bound. Try more `lags`, or another `range`."
+        round(100 * bound),
+        "% of the orders lie on a bound of their `range`, which then decides them."
       )
     }
     scores <- as.matrix(scores[c("train", "test", "last_value")])

@@ -13,7 +13,7 @@
 #'
 #' @param model A model from [folti()], or a fit, with inputs.
 #' @param frequency Numeric vector of positive frequencies up to half the sampling rate, or `NULL`
-#'   for 200 on a log scale. They are in cycles a unit of a fit's time, and otherwise a row.
+#'   for 200 on a log scale. They are in cycles per unit of a fit's time, and otherwise per row.
 #' @inheritParams folti_response
 #' @param x A result of `folti_bode()`.
 #' @param channels,inputs Character or numeric vectors, or `NULL` for the first four.

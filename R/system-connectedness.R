@@ -6,22 +6,24 @@
 #'
 #' A band's table is the part of that variance that lies in the band (Baruník and Křehlík), from the
 #' exact integral of the responses' squared Fourier transform. So bands that cover all frequencies
-#' add up to the whole table. They resolve about `1 / horizon` cycles a row.
+#' add up to the whole table. They resolve about `1 / horizon` cycles per row.
 #'
 #' @section Intervals:
 #' A fit's intervals come from models drawn as in [folti_response()], and obey [set.seed()]. These
 #' measures are sums of squares, which the error of an estimate can only raise. So the quantiles of
-#' the draws are moved by the bias that the draws show, and then widened to hold the estimate.
+#' the draws are corrected for that bias, which the draws estimate, and are then widened to hold the
+#' fit's own value.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param horizon Whole number, the steps ahead of the forecast.
 #' @param bands Numeric vector of the frequencies at which to cut, or a list of pairs, such as
-#'   `list(alpha = c(8, 13))`, or `NULL`. They are in cycles a unit of the data's time, so in Hz for
-#'   [read_edf()], and otherwise in cycles a row.
+#'   `list(alpha = c(8, 13))`, or `NULL`. They are in cycles per unit of the data's time, so in Hz
+#'   for [read_edf()], and otherwise in cycles per row.
 #' @param generalized Flag. `FALSE` takes the orthogonal shocks of the Cholesky factor, which depend
 #'   on the channels' sequence.
 #' @param level,draws As in [folti_response()].
-#' @param x A result of `folti_connectedness()`.
+#' @param x A result of `folti_connectedness()`. Its plot has a map of each table, without colour
+#'   on the diagonal, and each channel's `net`.
 #' @param ... Not used.
 #' @return A list of class `folti_connectedness`, in percent.
 #'
@@ -47,7 +49,7 @@
 #' @examples
 #' fit <- fogs_fit(abs(diff(log(EuStockMarkets))))
 #' set.seed(1)
-#' folti_connectedness(fit, horizon = 50, bands = 12) # Slower and faster than 12 cycles a year
+#' folti_connectedness(fit, horizon = 50, bands = 12) # Slower and faster than 12 cycles per year
 #' @export
 folti_connectedness <- function(model, horizon = 20, bands = NULL, generalized = TRUE,
                                 level = 0.95, draws = 200) {
@@ -119,7 +121,7 @@ check_frequencies <- function(frequency, arg, scale) {
 #' frequencies a and b is sum_k r[k] (sin(k b) - sin(k a)) / (pi k), over |k| < H. The transform of
 #' h on 2 H frequencies or more determines r.
 #'
-#' @param band Two numbers, in cycles a unit of time.
+#' @param band Two numbers, in cycles per unit of time.
 #' @param rate Number of rows in that unit.
 #' @param horizon Whole number H.
 #' @return A numeric vector with a weight for each of `2 * nextn(horizon)` Fourier frequencies.
@@ -219,7 +221,7 @@ print.folti_connectedness <- function(x, ...) {
   table <- rbind(cbind(x$table, x$from)[shown, , drop = FALSE], c(x$to, NA), c(x$net, NA))
   table <- table[, c(shown, n + 1)]
   text <- matrix(ifelse(is.na(table), "", sprintf("%.1f", table)), nrow(table))
-  colnames(text) <- c(short_labels(names(x$to)[shown], 8), "From others")
+  colnames(text) <- c(short_labels(names(x$to)[shown], max(8, 48 %/% n)), "From others")
   print_rows(text, c(names(x$to)[shown], "To others", "Net"), 10)
   if (n > 8) say("... and ", counted(n - 8, "more channel"))
   if (!is.null(x$bands)) say("By band, in ", x$unit, ":")

@@ -27,8 +27,8 @@
 #' @inheritSection folti_connectedness Intervals
 #' @param model A model from [folti()], or a fit.
 #' @param measure String, one of the four above.
-#' @param frequency Numeric vector in cycles a unit of the data's time, so in Hz for [read_edf()],
-#'   and otherwise in cycles a row. `NULL` means 64 that cover the fit's band, or all frequencies.
+#' @param frequency Numeric vector in cycles per unit of the data's time, so in Hz for [read_edf()],
+#'   and otherwise in cycles per row. `NULL` means 64 that cover the fit's band, or all frequencies.
 #' @param level,draws As in [folti_response()].
 #' @param x A result of `folti_directed()`.
 #' @param channels Character or numeric vector of at most 8 channels: every pair gets a panel.
@@ -104,10 +104,7 @@ print.folti_directed <- function(x, ...) {
     paste(unique(format_value(range(x$frequency))), collapse = " to "), " ", x$unit,
     if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
   )
-  shown <- seq_len(min(ncol(means), 8))
-  table <- matrix(sprintf("%.3f", means[, shown]), nrow(means))
-  colnames(table) <- short_labels(colnames(means)[shown], 8)
-  print_rows(table, rownames(means), 16)
+  print_square(means, "%.3f")
   invisible(x)
 }
 

@@ -2,12 +2,12 @@
 #'
 #' `folti_response()` gives each channel's response to a shock. For a fit it adds pointwise bands:
 #' each draw takes the orders from their profile likelihood, the coefficients from their Gaussian
-#' distribution given those orders, and the noise's covariance from its Wishart distribution. Like
-#' [confint.folti_fit()] the draws do without shrinkage, and a band is widened to hold the fit's own
+#' distribution given those orders, and the noise's covariance from its Wishart distribution. As in
+#' [confint.folti_fit()] the draws are not shrunk, and a band is widened to hold the fit's own
 #' response. They obey [set.seed()].
 #'
-#' `folti_fevd()` splits each channel's forecast variance among orthogonal shocks. Like these shocks
-#' it depends on the sequence of the channels if their noise is correlated, unless `generalized`.
+#' `folti_fevd()` splits each channel's forecast variance among orthogonal shocks. If the noise is
+#' correlated, the split depends on which channel comes first, unless `generalized = TRUE`.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param horizon Whole number, the last step.
@@ -190,12 +190,8 @@ print_steps <- function(values, labels) {
 #' @rdname folti_response
 #' @export
 print.folti_fevd <- function(x, ...) {
-  shape <- dim(x$share)
-  say("Percent of each channel's forecast variance at step ", shape[3], ", by shock")
-  shown <- seq_len(min(shape[2], 8))
-  table <- matrix(sprintf("%.1f", 100 * x$share[, shown, shape[3]]), shape[1])
-  colnames(table) <- short_labels(colnames(x$share)[shown], 8)
-  print_rows(table, rownames(x$share), 16)
+  say("Percent of each channel's forecast variance at step ", dim(x$share)[3], ", by shock")
+  print_square(last_percent(x), "%.1f")
   invisible(x)
 }
 
@@ -209,8 +205,16 @@ plot.folti_response <- function(x, channels = NULL, shocks = NULL, ...) {
 #' @rdname folti_response
 #' @export
 plot.folti_fevd <- function(x, ...) {
-  step <- dim(x$share)[3]
-  percent <- matrix(100 * x$share[, , step], nrow(x$share), dimnames = dimnames(x$share)[1:2])
-  draw_panels(list(between_panel(percent, paste("Forecast variance at step", step), "Percent")))
+  title <- paste("Forecast variance at step", dim(x$share)[3])
+  draw_panels(list(between_panel(last_percent(x), title, "Percent")))
   invisible(x)
+}
+
+#' A variance decomposition at its last step
+#'
+#' @param x A result of `folti_fevd()`.
+#' @return A matrix of channel by shock, in percent, with names.
+#' @noRd
+last_percent <- function(x) {
+  matrix(100 * x$share[, , dim(x$share)[3]], nrow(x$share), dimnames = dimnames(x$share)[1:2])
 }

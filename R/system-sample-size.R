@@ -1,12 +1,13 @@
-#' The length that pins the orders down
+#' How many rows the orders need
 #'
-#' From the information matrix of the stationary system: the number of rows at which each order's
-#' confidence interval has a wanted half-width, when its row of coefficients is estimated too. If
-#' the model has sensor noise or ARMA terms, all its parameters are estimated, jointly.
+#' The number of rows at which each order's confidence interval has a wanted half-width, from the
+#' Fisher information of the stationary system. The channel's coefficients count as unknown too. If
+#' the model has sensor noise or ARMA terms, so do all its other parameters.
 #'
-#' This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
-#' and the information in inputs and in a large first state. It takes the model's terms as known,
-#' and the default fit's intervals are wider for choosing them. Check it with [fogs_study()].
+#' This is a large-sample, local answer. It leaves out the likelihood's other maxima, which matter
+#' at short lengths, and the information in inputs and in a large first state. It takes the model's
+#' terms as known, and the default fit's intervals are wider for choosing them. Check it with
+#' [fogs_study()].
 #'
 #' @param model A model from [folti()], or a fit. It must not explode.
 #' @param precision Positive number, the half-width.

@@ -11,9 +11,9 @@
 #' 95% ribbon.
 #'
 #' @param model A model from [folti()], or a fit.
-#' @param frequency Numeric vector in cycles a row, above 0 and at most 0.5, or `NULL` for 200 on a
-#'   logarithmic scale.
-#' @param hz The same in cycles a unit of the data's time, so in Hz for [read_edf()]. Give at most
+#' @param frequency Numeric vector in cycles per row, above 0 and at most 0.5, or `NULL` for 200 on
+#'   a logarithmic scale.
+#' @param hz The same in cycles per unit of the data's time, so in Hz for [read_edf()]. Give at most
 #'   one of the two. `print()` and `plot()` show this unit.
 #' @param x A result of `folti_spectrum()`.
 #' @param channels Character or numeric vector, or `NULL` for the first four. The plot shows their
@@ -58,7 +58,7 @@ folti_spectrum <- function(model, frequency = NULL, hz = NULL) {
 #'
 #' @param model A checked model or fit.
 #' @param count Whole number.
-#' @return A rising numeric vector, in cycles a row.
+#' @return A rising numeric vector, in cycles per row.
 #' @noRd
 log_frequencies <- function(model, count) {
   lowest <- min(max(4 / max(model$rows %||% Inf), 1 / 2048), 0.1)
@@ -122,8 +122,8 @@ noise_driven_values <- function(fit) {
 #' @param trials List of numeric matrices with the same columns.
 #' @param parts Number: a segment has the rows of all trials over this.
 #' @param longest Number, the most rows in a segment.
-#' @return A list of the `frequency` in cycles a row, the number of `segments`, and `transforms`, an
-#'   array of channel by frequency by segment whose squared modulus is the periodogram. `NULL` if
+#' @return A list of the `frequency` in cycles per row, the number of `segments`, and `transforms`,
+#'   an array of channel by frequency by segment whose squared modulus is the periodogram. `NULL` if
 #'   the trials are too short.
 #' @noRd
 welch_transforms <- function(trials, parts, longest) {

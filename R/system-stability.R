@@ -12,8 +12,9 @@
 #' for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
 #' rest of the circle counts as on it.
 #'
-#' Fits of stationary data often have a root just inside the circle near 1, where a small order
-#' meets a positive `A[i, i]`. No data of their length could show its growth. So a fit of `N` rows
+#' Fits of stationary data often have a root just inside the circle near 1, as a small order with a
+#' positive `A[i, i]` does. It makes the model grow so slowly that no data of this length could show
+#' it. So a fit of `N` rows
 #' counts as `stable` despite roots within `3 / N` of 1, and despite the root at 1 of an uncoupled
 #' channel whose order is below 0.5. `strictly_stable` is the assumption itself.
 #'
@@ -25,13 +26,13 @@
 #'   | Field | Meaning |
 #'   |---|---|
 #'   | `strictly_stable` | Is there no root inside or on the circle? |
-#'   | `stable` | The same for a model; for a fit, but for the roots above |
+#'   | `stable` | For a model the same; for a fit, the same without those roots near 1 |
 #'   | `inside` | The number of roots inside the circle |
 #'   | `slow` | How many of them lie within `1 / slow_rows` of `z = 1` |
 #'   | `slow_rows` | 100,000 for a model; for a fit, a third of its longest trial |
 #'   | `margin` | The least change in `A` that puts a root on the circle; negative if `inside` |
-#'   | `frequency` | Where that root would lie, in cycles a row |
-#'   | `path` | A data frame of that distance and the winding, by frequency |
+#'   | `frequency` | Where that root would lie, in cycles per row |
+#'   | `path` | A data frame of that distance and the operator's phase, by frequency |
 #'
 #'   The margin is the operator norm of a complex change, with each channel in units of its noise.
 #' @examples

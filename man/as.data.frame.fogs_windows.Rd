@@ -30,8 +30,8 @@
 \item{features}{Character vector of the fields to make columns of: any of \code{"alpha"}, \code{"sigma"},
 \code{"diagonal"} for the diagonal of \code{A}, and \code{"A"}. The \code{features} of \code{\link[=fogs_windows]{fogs_windows()}} follow.}
 
-\item{which}{Character vector of panels: \code{"orders"} by channel and window, and \code{"errors"} by
-recording, or by window for a single recording.}
+\item{which}{Character vector of panels: \code{"orders"} by channel and window, as curves or, above
+four channels, as a map; and \code{"errors"} by recording, or by window for a single recording.}
 }
 \value{
 \code{as.data.frame()}: a row for each window, with the columns of \code{x$nmse}, \code{time} and the

@@ -18,10 +18,10 @@
 \item{level}{Number between 0 and 1.}
 
 \item{robust}{\code{NULL} or a flag. For a fit with \code{refine = TRUE}, the coefficients' variances allow
-by default for noise whose variance changes, for coloured errors, and for the chance relations
-among channels that wander like random walks. \code{TRUE} gives White's variances to the orders too,
-and to any other fit; it needs the fit's data. \code{FALSE} gives the classical ones. A stream's
-fit has no rows, and so by default allows only for wandering.}
+by default for noise whose variance changes, for autocorrelated errors, and for the chance
+relations among channels that wander like random walks. \code{TRUE} gives White's variances to the
+orders too, and to any other fit; it needs the fit's data. \code{FALSE} gives the classical ones. A
+stream's fit has no rows, and so by default allows only for the random walks.}
 
 \item{...}{Must be empty.}
 
@@ -32,42 +32,43 @@ fit has no rows, and so by default allows only for wandering.}
 names and sequence of \code{coef()}.
 }
 \description{
-Intervals come from the profile likelihood, since the loss is far from quadratic in the order and
-often has two minima.
+Intervals come from the profile likelihood, since that is far from quadratic in the order and
+often has two maxima.
 }
 \details{
 \itemize{
-\item \strong{An order's} interval is the hull of its confidence set and the estimate. \code{\link[=profile]{profile()}} and
-\code{\link[=summary]{summary()}} show the set's pieces. A known order has an interval of no width.
-\item \strong{A coefficient's} interval is the union, over the whole confidence set of its channel's
-order, of its intervals at each order. This matters for \code{A[i, i]}, which moves with the order.
+\item \strong{An order's} interval is the shortest that holds its whole confidence set and the estimate.
+\code{\link[=profile]{profile()}} and \code{\link[=summary]{summary()}} show the gaps in it. A known order has an interval of no width.
+\item \strong{A coefficient's} interval allows for the order: it is the union of its intervals at all the
+orders in that set. This matters for \code{A[i, i]}, which moves with the order.
 }
 
-\code{vcov()} is the Gaussian summary of the same: an order's standard error is the width of its 95\%
-interval over 3.92, and it carries the coefficients along. Between channels it is approximate.
-Prefer \code{confint()} where an order is weakly identified.
+\code{vcov()} is a Gaussian summary of the same. An order's standard error is the width of its 95\%
+interval over 3.92, and the coefficients covary with it as they change across that interval.
+Covariances between channels are approximate. Prefer \code{confint()} where \code{summary()} calls an order
+weak.
 }
-\section{The choice of terms}{
+\section{Why the default's intervals are wide}{
 
-A term that is too weak to be chosen can still move an order far. So the default fit's deviance
-at an order is the least over all plausible sets of terms, each with a charge of 2.5 to 4. These
-intervals are wider than those of any one model, often several times: they say what the data
-shows without the assumption that the sensor is clean. If you know that it is, state the terms,
-as in \verb{sensor_noise = FALSE, arma = c(0, 0)}. The default also allows for a changing variance,
-and for a spectrum that the model fits poorly.
+Sensor noise or an AR term that is too weak to be detected can still move an order far. So the
+default fit's deviance at an order is the least over all plausible sets of such terms, with a
+penalty of 2.5 to 4 for each term. These intervals are often several times as wide as those of
+any one model: they say what the data shows without the assumption that the sensor is clean. If
+you know that it is, say so, with \verb{sensor_noise = FALSE, arma = c(0, 0)}. The default also allows
+for a changing variance, and for a spectrum that the model fits poorly.
 }
 
 \section{After shrinkage}{
 
 Shrinkage buys better predictions with a bias, so intervals and tests come from the regression
-without it. They keep their coverage. With \code{refine = TRUE}, and always in \code{\link[=tidy.folti_fit]{tidy.folti_fit()}},
-they are widened where that is needed to hold the shrunk estimate.
-There are two exceptions. With fewer than about 1.5 rows for each regressor they are the
-posterior intervals under the shrinkage. And a \code{shrink = Inf} that you set yourself is taken to
-mean that there is no coupling. Under a forgetting factor, intervals are conservative.
+without it, and keep their coverage. With \code{refine = TRUE}, and always in \code{\link[=tidy.folti_fit]{tidy.folti_fit()}}, they
+are widened where that is needed to hold the shrunk estimate. There are two exceptions. With
+fewer than about 1.5 rows for each regressor they are the posterior intervals under the
+shrinkage. And a \code{shrink = Inf} that you set yourself is taken to mean that there is no coupling.
+Under a forgetting factor, intervals are conservative.
 
-With \code{refine = FALSE}, intervals do not allow for held values or for the error of trials' own
-offsets: see "Awkward data" in \link{fogs_rules}.
+With \code{refine = FALSE}, intervals do not allow for the last known values that stand in for
+missing ones, or for the error of trials' own offsets: see "Awkward data" in \link{fogs_rules}.
 }
 
 \examples{

@@ -36,7 +36,7 @@ The data set is "EEG During Mental Arithmetic Tasks" 1.0.0 on PhysioNet,
 }
 \examples{
 \dontrun{
-fogs_fit(eegmat_read(0), lags = 8, lag_type = "own")
+plot(fogs_fit(eegmat_read(0)))
 }
 }
 \references{

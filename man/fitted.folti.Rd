@@ -33,9 +33,10 @@ in each channel: the offset of a new trial.
 }
 \details{
 The first row is \code{NA}, and so is a row whose input is missing. Sensor noise and missing values
-are met by the Kalman filter, and a fit's own spikes count as missing. A fit with a \code{band} also
-has \code{NA} in the first rows, which its long autoregression needs. In data that begins mid-process,
-the errors up to row \code{lags + 1} can be large; the default fit leaves such equations out.
+are handled by the Kalman filter, and a fit's own spikes count as missing. A fit with a \code{band}
+also has \code{NA} in the first rows, which its long autoregression needs. In data that begins
+mid-process, the errors up to row \code{lags + 1} can be large; the default fit leaves such equations
+out.
 
 A fit with \code{refine = FALSE} fills gaps as \link{fogs_rules} describes, and has \code{NA} where one of a
 channel's own \code{lags} previous values is missing.

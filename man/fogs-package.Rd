@@ -8,6 +8,17 @@
 \description{
 Fits a memory order for each channel and a coupling matrix to a multichannel time series by the fractional-order least-squares grid search of Zhang and others (2026) \doi{10.48550/arXiv.2609.18127}, with the full memory and in time linear in the length. Includes simulation, forecasts, profile-likelihood intervals, tests, stability analysis, sliding windows and streams.
 }
+\section{Where to begin}{
+
+\code{\link[=fogs_fit]{fogs_fit()}} fits a time series, and \code{vignette("fogs")} walks through a fit. Functions named
+\code{fogs_} work on data or on a fit. Those named \code{folti_} work on a model, a \emph{fractional-order
+linear time-invariant} system, whether it was fitted or written down with \code{\link[=folti]{folti()}}.
+
+Time runs down the \emph{rows} of the data, and each column is a \emph{channel}. A channel's \emph{order} is the
+power of its fractional difference, as \code{d} is in ARFIMA. \emph{Trials} are separate recordings of one
+system.
+}
+
 \section{Threads}{
 
 Long computations use two threads. Set \code{options(fogs.threads = )}, or the argument \code{threads},
@@ -25,7 +36,7 @@ Zhang X, Zhang Z, Zhao Z, Tu S, Qu G, Nakahira Y, Bogdan P (2026). Learning
 fractional-order dynamics from a single trajectory. \doi{10.48550/arXiv.2609.18127}
 }
 \seealso{
-\code{\link[=fogs_fit]{fogs_fit()}} to begin; \link{fogs_limits} for the limits of size.
+\link{fogs_limits} for the limits of size, and for progress bars.
 }
 \author{
 \strong{Maintainer}: The fogs authors \email{fogs@example.org}

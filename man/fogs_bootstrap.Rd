@@ -36,7 +36,7 @@ trajectory overflowed. \code{confint()} gives percentile intervals.
 Simulates the fit with Gaussian noise, from the first row of each trial and with the data's own
 inputs and missing values, and fits each replicate with the same settings. Where the fit chose
 its lags, or whether trials have offsets, the replicates keep that choice. They choose their
-noise terms, levels and band anew.
+noise terms, trend, shift, cycles and band anew.
 }
 \details{
 Shrinkage that was chosen from the data would set a weak coupling to zero in the model and in

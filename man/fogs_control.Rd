@@ -52,8 +52,8 @@ channel. \code{NULL} finds the global minimum over the whole range.}
 zero. It counts as that many rows that show no coupling, each the size of the noise, so it
 does not depend on units. A channel's own lags and the inputs are never shrunk.}
 
-\item{ridge}{Number added to the diagonal of \eqn{X'X}, in the data's units. Without shrinkage
-the loss stays the plain residual sum of squares.}
+\item{ridge}{Number added to the diagonal of \eqn{X'X}, in the data's units. Orders are
+still compared by the plain residual sum of squares, unless there is shrinkage.}
 
 \item{alpha}{Numeric vector of length 1 or \code{n} of known orders, from -0.5 to 2. \code{NA} is
 estimated.}
@@ -73,11 +73,12 @@ are given: see \link{fogs_plants}. Or rising whole numbers, the delays of all in
 those of each. A delay of 1 is as in control, and 0 as in \code{\link[=arima]{arima()}}. Streams and windows take
 one delay, and \code{"auto"} means 1 there.}
 
-\item{estimate}{\code{"min"} for the least loss, or \code{"mean"} for the orders and coefficients averaged
+\item{estimate}{\code{"min"} for least squares, or \code{"mean"} for the orders and coefficients averaged
 over the profile likelihood. The mean takes \code{range} as a prior: \code{vignette("synthetic")} says
 when to prefer it.}
 
-\item{prior}{Flag: prefer the order that needs a small \code{A[i, i]}? By default it is on unless the
+\item{prior}{Flag: where two orders fit about equally, prefer the one with the smaller
+\code{A[i, i]}? By default it is on unless the
 fit is plain least squares, with no mean and no automatic shrinkage.}
 
 \item{forget}{Number from 0.5 to 1. An equation \code{k} rows before the last has the weight
@@ -102,14 +103,15 @@ the same as \code{"auto"}.}
 each of which gets its harmonics.}
 
 \item{band}{\code{"auto"} to find where a filter cuts the spectrum off, \code{NULL} for all frequencies, or
-two numbers: the frequencies that \code{alpha} and \code{A} are learned from. They are in cycles a unit
-of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}, and otherwise in cycles a row.}
+two numbers: the frequencies that \code{alpha} and \code{A} are learned from. They are in cycles per unit
+of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}, and otherwise in cycles per row.}
 
 \item{mask}{Flag, or logical \verb{n x n} matrix: which elements of \code{A} are free? The rest are zero,
 at every lag. \code{FALSE} gives ARFIMA.}
 
-\item{sparse}{Flag: with \code{shrink = "auto"}, may the couplings have a prior that learns how many
-of them are real, and the orders one that the channels share? \code{FALSE} shrinks all alike.}
+\item{sparse}{Flag: with \code{shrink = "auto"}, may the couplings have a spike-and-slab prior, which
+sets most to zero, and the orders a prior that is learned from all channels? \code{FALSE} shrinks
+all alike.}
 
 \item{threads}{Whole number, or \code{NULL} for the option \code{fogs.threads}, itself 2 by default.}
 }

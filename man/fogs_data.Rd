@@ -21,24 +21,24 @@ every numeric column as a channel. Otherwise these are read as the time:\tabular
    Such numbers that pack a date \tab \code{202403}, \code{20240301}, \code{202403011230} \cr
    \code{year} with its parts \tab \code{quarter}, \code{month}, \code{day}, ISO \code{week}, \code{doy} \cr
    A date with a time of day \tab A clock, or \code{hour}, \code{minute}, \code{second} \cr
-   Failing those, a counter \tab \code{t}, \code{sample}, \code{step}, \code{frame} \cr
+   If there is none of those, a counter \tab \code{t}, \code{sample}, \code{step}, \code{frame} \cr
 }
 
 
-Several of them must place the rows alike, or you are asked to choose. They are never channels.
+If there are several, they must agree, or you are asked to choose. They are never channels.
 
 Nor are row numbers and labels, such as \code{id}, \code{index}, \code{trial}, \code{subject} or the \code{X} of
 \code{\link[=write.csv]{write.csv()}}. One that is constant or counts the rows is set aside. One that skips or marks
 trials is refused, and so is a column of another name that counts like a clock or a trial number.
 
-Every numeric column of \code{xreg} is an input, but for a copy of the data's own \code{time} or \code{date}.
+Every numeric column of \code{xreg} is an input, except a copy of the data's own \code{time} or \code{date}.
 Times in \code{xreg} must be those of the data. A fit's \code{print} names the columns that it set aside.
 }
 
 \section{Steps and holes}{
 
-The model needs even steps. Give \code{step}, or the usual one is taken: some months, some days or a
-plain number. A clear hole counts as missing rows. These are no holes:
+The model needs even steps. Give \code{step}, or the commonest one is taken: some months, some days or
+a plain number. A clear jump in time, or \emph{hole}, counts as missing rows. These are no holes:
 \itemize{
 \item a clock's jitter, or its rounding to a decimal fraction of a second;
 \item midnight on a clock without a date, and a change to or from daylight saving;

@@ -4,23 +4,26 @@
 \alias{fogs_plants}
 \title{Fits with inputs}
 \description{
-With \code{xreg}, \code{\link[=fogs_fit]{fogs_fit()}} identifies a plant: it chooses each input's delays, the lags and the
-noise terms together, by BIC. \code{vignette("plants")} goes from a record to a regulator.
+With \code{xreg}, \code{\link[=fogs_fit]{fogs_fit()}} identifies a plant, that is, a system driven by known inputs. It
+chooses each input's delays, the lags and the noise terms together, by BIC. \code{vignette("plants")}
+goes from a record to a regulator.
 }
 \section{What is chosen}{
 
 \itemize{
-\item \strong{Delays.} Each input gets a run of up to 12 delays between 0 and 60 rows, and at most a tenth
-of a trial. All channels share them. Any other than the one delay of 1 pays for the search, so
-an input without any effect seldom leaves that. Give \code{input_lag} for anything else.
+\item \strong{Delays.} Each input gets a run of up to 12 successive delays, between 0 and 60 rows and at
+most a tenth of a trial. All channels share them. Any choice but a single delay of 1 bears a
+penalty for the search, so an input without effect seldom gets another. For any other pattern,
+give \code{input_lag}.
 \item \strong{Lags}, up to 8 or \code{max_lags}, unless you give \code{lags} or \code{input_lag}.
-\item \strong{Feedback.} A controller that reacts within a row looks like a direct effect of its input. So
-a delay of 0 is not tried if the input is better described as a short function of the channels
-than they are of it, or if their present takes over what their past says of it.
-With a test signal of a tenth of the controller's own noise, the two cannot be told apart,
-and a delay of 0 is often taken. Then give \code{input_lag}, or use a stronger signal.
+\item \strong{Feedback.} A controller that reacts within a row looks like an input that acts without
+delay. So a delay of 0 is not tried where the input seems to follow the channels: if a short
+regression of the input on them fits better than the reverse, or if their present values
+explain it in place of their past. If the test signal is only a tenth of the controller's own
+noise, the data cannot tell the two apart, and a delay of 0 is often taken. Then give
+\code{input_lag}, or use a stronger signal.
 \item \strong{Whole orders.} An order is exactly 0, 1 or 2 unless the likelihood ratio rejects that at 5\%.
-A slight fraction hardly changes the fit, but can change the steady gain wholly. \code{\link[=confint]{confint()}}
+A slight fraction hardly changes the fit, but can change the steady gain greatly. \code{\link[=confint]{confint()}}
 still gives the order's set; the other intervals take a whole order as known. An order is
 negative only if \code{range} or \code{alpha} demands it.
 \item \strong{Noise.} Sensor noise, and up to two AR and two MA terms.

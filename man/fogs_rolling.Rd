@@ -35,7 +35,7 @@ that origin. The Kalman filter passes over the data once, so the time is linear 
 \details{
 The model stays fixed. For a fair test, fit the earlier rows and give all rows as \code{newdata}: the
 origins then begin where the fit's data ends. Future inputs count as known, and a missing one
-keeps its last value. Gaps are met by the filter, also for a fit with \code{refine = FALSE}.
+keeps its last value. The filter handles missing values, also for a fit with \code{refine = FALSE}.
 }
 \examples{
 fit <- fogs_fit(window(Nile, end = 1940))

@@ -44,7 +44,7 @@ of one channel, several.}
 A list of class \code{fogs_stream}. Its field \code{rows} counts the rows so far.
 }
 \description{
-A stream keeps the moments of all the rows that it has been given, in a state of fixed size. Use
+A stream keeps sums of products of all the rows that it has been given, in a fixed space. Use
 it for recordings larger than memory and for live data. \code{fogs_fit(stream)} can be called at any
 time, and its fit forecasts from the latest row.
 }
@@ -53,7 +53,7 @@ With \code{refine = FALSE}, chunks of any size, down to one row, give the fit of
 There are two exceptions: the noise correlation \code{cor} comes from the last 2,048 to 4,096 rows,
 and under \code{lags = "auto"} each gap costs \code{max_lags} equations. \code{fogs_fit(stream)} may change
 \code{grid}, \code{shrink}, \code{ridge}, \code{alpha}, \code{commensurate}, \code{estimate} and \code{prior}, narrow \code{range}, and
-turn the refinement off. The other settings shape the moments and are fixed.
+turn the refinement off. The other settings decide which sums are kept, and are fixed.
 
 By default a stream is refined too. Below 4,096 rows it has them all, and gives the batch fit.
 From then on it keeps the cross-spectrum of segments of 2,048 rows, each without its spikes and

@@ -24,9 +24,9 @@ that the fit may choose. \code{fogs_test_common()} asks whether the estimated or
 }
 \details{
 Both statistics sum each channel's own deviance, as in \code{\link[=profile.folti_fit]{profile.folti_fit()}}. Neither
-follows a chi-squared law, since orders 0 and 1 are the same VAR, the loss has rival minima and
-the noise may be correlated. So the p-value comes from simulating the fitted null model, as in
-\code{\link[=fogs_bootstrap]{fogs_bootstrap()}}. It obeys \code{\link[=set.seed]{set.seed()}}, and is at least \code{1 / (replicates + 1)}.
+follows a chi-squared distribution, since orders 0 and 1 are the same VAR, the deviance has
+several minima and the noise may be correlated. So the p-value comes from simulating the fitted
+null model, as in \code{\link[=fogs_bootstrap]{fogs_bootstrap()}}. It obeys \code{\link[=set.seed]{set.seed()}}, and is at least \code{1 / (replicates + 1)}.
 
 Short-memory dynamics that the fit lacks also look like memory. Check the residuals with
 \code{\link[=fogs_test_whiteness]{fogs_test_whiteness()}} first.

@@ -16,9 +16,9 @@ An object of class \code{htest}.
 }
 \description{
 Hosking's multivariate portmanteau test, on all the auto- and cross-correlations of the one-step
-errors up to a lag. If it rejects, the fit lacks short-memory dynamics, and its intervals and
-tests are too sure: fit again with more \code{lags}, or \code{lags = "auto"}. Like the other tests, it
-uses the one-pass fit without its shrinkage.
+errors up to a lag. If it rejects, the errors can still be predicted, and the fit's intervals and
+tests may be too sure. More \code{lags} often mend that, and \code{plot(fit, "spectrum")} shows at which
+frequencies the model misses. A one-pass fit is tested without its shrinkage.
 }
 \examples{
 fit <- fogs_fit(log(lynx))

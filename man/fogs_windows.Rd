@@ -58,12 +58,14 @@ A list of class \code{fogs_windows}, with the windows of all recordings in order
 }
 }
 \description{
+Shows how the orders and couplings change over time, and gives features for a classifier.
+}
+\details{
 Fits each window on its first rows, and scores one-step predictions on those and on the rest,
 with the memory starting at the window's first row. Equations that a fit leaves out at the
 start are not scored. A window that cannot be fitted is marked with
-its reason and costs no other.
-}
-\details{
+its reason, and the others go on.
+
 Several recordings are shared among the workers of the user's \code{\link[future:plan]{future::plan()}}, each with one
 thread, and report progress through the progressr package. Results do not depend on the plan.
 }

@@ -68,6 +68,9 @@ means zero.}
 A list of class \code{folti} with these arguments as fields, and \code{format}.
 }
 \description{
+Writes a model down, to simulate or analyse it. \code{\link[=fogs_fit]{fogs_fit()}} estimates one.
+}
+\details{
 The system's state \code{x}, with \code{z = x - mean}, follows
 \deqn{\Delta^\alpha z_{s+1} = A z_s + \sum_{k=2}^p A_k z_{s+1-k} + \sum_d B_d u_{s+1-d} +
   drift + e_s,}{D^alpha z[s+1] = A z[s] + sum_k A_k z[s+1-k] + sum_d B_d u[s+1-d] +
@@ -76,8 +79,7 @@ where \eqn{\Delta^\alpha}{D^alpha} is the operator of \code{\link[=gl_diff]{gl_d
 channel. Before the first row \code{z} and \code{e} are zero, and the inputs \code{u} are \code{input_start}. The
 matrix of the first lag is \code{A + diag(alpha)}, so orders 0 and 1 both give a VAR. The noise is
 Gaussian and white, unless a channel has ARMA terms:
-}
-\details{
+
 \if{html}{\out{<div class="sourceCode">}}\preformatted{e[s] = sum_k ar[k] e[s - k] + eta[s] + sum_k ma[k] eta[s - k]
 }\if{html}{\out{</div>}}
 

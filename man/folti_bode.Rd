@@ -16,7 +16,7 @@ folti_bode(model, frequency = NULL, level = 0.95, draws = 200)
 \item{model}{A model from \code{\link[=folti]{folti()}}, or a fit, with inputs.}
 
 \item{frequency}{Numeric vector of positive frequencies up to half the sampling rate, or \code{NULL}
-for 200 on a log scale. They are in cycles a unit of a fit's time, and otherwise a row.}
+for 200 on a log scale. They are in cycles per unit of a fit's time, and otherwise per row.}
 
 \item{level}{Number between 0 and 1, the coverage of the bands.}
 

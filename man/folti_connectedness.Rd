@@ -25,15 +25,16 @@ folti_connectedness(
 \item{horizon}{Whole number, the steps ahead of the forecast.}
 
 \item{bands}{Numeric vector of the frequencies at which to cut, or a list of pairs, such as
-\code{list(alpha = c(8, 13))}, or \code{NULL}. They are in cycles a unit of the data's time, so in Hz for
-\code{\link[=read_edf]{read_edf()}}, and otherwise in cycles a row.}
+\code{list(alpha = c(8, 13))}, or \code{NULL}. They are in cycles per unit of the data's time, so in Hz
+for \code{\link[=read_edf]{read_edf()}}, and otherwise in cycles per row.}
 
 \item{generalized}{Flag. \code{FALSE} takes the orthogonal shocks of the Cholesky factor, which depend
 on the channels' sequence.}
 
 \item{level, draws}{As in \code{\link[=folti_response]{folti_response()}}.}
 
-\item{x}{A result of \code{folti_connectedness()}.}
+\item{x}{A result of \code{folti_connectedness()}. Its plot has a map of each table, without colour
+on the diagonal, and each channel's \code{net}.}
 
 \item{...}{Not used.}
 }
@@ -62,19 +63,20 @@ counts as connectedness, even without any coupling. Sensor noise does not count.
 \details{
 A band's table is the part of that variance that lies in the band (Baruník and Křehlík), from the
 exact integral of the responses' squared Fourier transform. So bands that cover all frequencies
-add up to the whole table. They resolve about \code{1 / horizon} cycles a row.
+add up to the whole table. They resolve about \code{1 / horizon} cycles per row.
 }
 \section{Intervals}{
 
 A fit's intervals come from models drawn as in \code{\link[=folti_response]{folti_response()}}, and obey \code{\link[=set.seed]{set.seed()}}. These
 measures are sums of squares, which the error of an estimate can only raise. So the quantiles of
-the draws are moved by the bias that the draws show, and then widened to hold the estimate.
+the draws are corrected for that bias, which the draws estimate, and are then widened to hold the
+fit's own value.
 }
 
 \examples{
 fit <- fogs_fit(abs(diff(log(EuStockMarkets))))
 set.seed(1)
-folti_connectedness(fit, horizon = 50, bands = 12) # Slower and faster than 12 cycles a year
+folti_connectedness(fit, horizon = 50, bands = 12) # Slower and faster than 12 cycles per year
 }
 \references{
 Diebold FX, Yilmaz K (2012). Better to give than to receive: predictive directional

@@ -23,8 +23,8 @@ folti_directed(
 
 \item{measure}{String, one of the four above.}
 
-\item{frequency}{Numeric vector in cycles a unit of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}},
-and otherwise in cycles a row. \code{NULL} means 64 that cover the fit's band, or all frequencies.}
+\item{frequency}{Numeric vector in cycles per unit of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}},
+and otherwise in cycles per row. \code{NULL} means 64 that cover the fit's band, or all frequencies.}
 
 \item{level, draws}{As in \code{\link[=folti_response]{folti_response()}}.}
 
@@ -73,7 +73,8 @@ volume conduction in EEG, can pass for influence in all four.
 
 A fit's intervals come from models drawn as in \code{\link[=folti_response]{folti_response()}}, and obey \code{\link[=set.seed]{set.seed()}}. These
 measures are sums of squares, which the error of an estimate can only raise. So the quantiles of
-the draws are moved by the bias that the draws show, and then widened to hold the estimate.
+the draws are corrected for that bias, which the draws estimate, and are then widened to hold the
+fit's own value.
 }
 
 \examples{

@@ -61,13 +61,13 @@ shock by forecast step, from step 1.
 \description{
 \code{folti_response()} gives each channel's response to a shock. For a fit it adds pointwise bands:
 each draw takes the orders from their profile likelihood, the coefficients from their Gaussian
-distribution given those orders, and the noise's covariance from its Wishart distribution. Like
-\code{\link[=confint.folti_fit]{confint.folti_fit()}} the draws do without shrinkage, and a band is widened to hold the fit's own
+distribution given those orders, and the noise's covariance from its Wishart distribution. As in
+\code{\link[=confint.folti_fit]{confint.folti_fit()}} the draws are not shrunk, and a band is widened to hold the fit's own
 response. They obey \code{\link[=set.seed]{set.seed()}}.
 }
 \details{
-\code{folti_fevd()} splits each channel's forecast variance among orthogonal shocks. Like these shocks
-it depends on the sequence of the channels if their noise is correlated, unless \code{generalized}.
+\code{folti_fevd()} splits each channel's forecast variance among orthogonal shocks. If the noise is
+correlated, the split depends on which channel comes first, unless \code{generalized = TRUE}.
 }
 \examples{
 fit <- fogs_fit(cbind(mdeaths, fdeaths), shrink = 0)

@@ -4,7 +4,7 @@
 \alias{folti_sample_size}
 \alias{print.folti_sample_size}
 \alias{plot.folti_sample_size}
-\title{The length that pins the orders down}
+\title{How many rows the orders need}
 \usage{
 folti_sample_size(model, precision = 0.05, level = 0.95)
 
@@ -28,14 +28,15 @@ A list of class \code{folti_sample_size}. \code{steps} and \code{information}, w
 have a value for each channel. They are \code{NA} for a channel without noise.
 }
 \description{
-From the information matrix of the stationary system: the number of rows at which each order's
-confidence interval has a wanted half-width, when its row of coefficients is estimated too. If
-the model has sensor noise or ARMA terms, all its parameters are estimated, jointly.
+The number of rows at which each order's confidence interval has a wanted half-width, from the
+Fisher information of the stationary system. The channel's coefficients count as unknown too. If
+the model has sensor noise or ARMA terms, so do all its other parameters.
 }
 \details{
-This is a large-sample, local answer. It leaves out rival minima, which matter at short lengths,
-and the information in inputs and in a large first state. It takes the model's terms as known,
-and the default fit's intervals are wider for choosing them. Check it with \code{\link[=fogs_study]{fogs_study()}}.
+This is a large-sample, local answer. It leaves out the likelihood's other maxima, which matter
+at short lengths, and the information in inputs and in a large first state. It takes the model's
+terms as known, and the default fit's intervals are wider for choosing them. Check it with
+\code{\link[=fogs_study]{fogs_study()}}.
 }
 \examples{
 folti_sample_size(folti(c(0.3, 0.7), matrix(c(-0.3, 0.1, 0, -0.2), 2)), precision = 0.05)

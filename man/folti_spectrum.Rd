@@ -15,10 +15,10 @@ folti_spectrum(model, frequency = NULL, hz = NULL)
 \arguments{
 \item{model}{A model from \code{\link[=folti]{folti()}}, or a fit.}
 
-\item{frequency}{Numeric vector in cycles a row, above 0 and at most 0.5, or \code{NULL} for 200 on a
-logarithmic scale.}
+\item{frequency}{Numeric vector in cycles per row, above 0 and at most 0.5, or \code{NULL} for 200 on
+a logarithmic scale.}
 
-\item{hz}{The same in cycles a unit of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}. Give at most
+\item{hz}{The same in cycles per unit of the data's time, so in Hz for \code{\link[=read_edf]{read_edf()}}. Give at most
 one of the two. \code{print()} and \code{plot()} show this unit.}
 
 \item{x}{A result of \code{folti_spectrum()}.}

@@ -23,13 +23,13 @@ folti_stability(model)
 A list of class \code{folti_stability}.\tabular{ll}{
    Field \tab Meaning \cr
    \code{strictly_stable} \tab Is there no root inside or on the circle? \cr
-   \code{stable} \tab The same for a model; for a fit, but for the roots above \cr
+   \code{stable} \tab For a model the same; for a fit, the same without those roots near 1 \cr
    \code{inside} \tab The number of roots inside the circle \cr
    \code{slow} \tab How many of them lie within \code{1 / slow_rows} of \code{z = 1} \cr
    \code{slow_rows} \tab 100,000 for a model; for a fit, a third of its longest trial \cr
    \code{margin} \tab The least change in \code{A} that puts a root on the circle; negative if \code{inside} \cr
-   \code{frequency} \tab Where that root would lie, in cycles a row \cr
-   \code{path} \tab A data frame of that distance and the winding, by frequency \cr
+   \code{frequency} \tab Where that root would lie, in cycles per row \cr
+   \code{path} \tab A data frame of that distance and the operator's phase, by frequency \cr
 }
 
 
@@ -49,8 +49,9 @@ A singular \code{A} puts a root at \code{z = 1} if the orders are positive. Such
 for one, does not explode, but it fails the assumption. A root within about 1e-8 radians of the
 rest of the circle counts as on it.
 
-Fits of stationary data often have a root just inside the circle near 1, where a small order
-meets a positive \code{A[i, i]}. No data of their length could show its growth. So a fit of \code{N} rows
+Fits of stationary data often have a root just inside the circle near 1, as a small order with a
+positive \code{A[i, i]} does. It makes the model grow so slowly that no data of this length could show
+it. So a fit of \code{N} rows
 counts as \code{stable} despite roots within \code{3 / N} of 1, and despite the root at 1 of an uncoupled
 channel whose order is below 0.5. \code{strictly_stable} is the assumption itself.
 }

@@ -33,9 +33,10 @@ Constant channels, and channels that others determine, add nothing.
 same equations, without prior or automatic shrinkage, and each with all the noise terms
 that any of them chose. Fits with a \code{band} are compared as one-pass fits.
 Given one fit, it tests all coupling at once; under sensor noise by the score statistic, since
-the likelihood ratio then rejects too often. The chi-squared law suits lags, inputs and coupling. For orders it can fail: use
-\code{\link[=fogs_test_memory]{fogs_test_memory()}} and \code{\link[=fogs_test_common]{fogs_test_common()}}. For fits with \code{refine = TRUE} the statistic is
-divided by the mean factor by which \code{\link[=confint.folti_fit]{confint.folti_fit()}} raises the tested variances.
+the likelihood ratio then rejects too often. The chi-squared distribution suits lags, inputs and
+coupling. For orders it can fail: use \code{\link[=fogs_test_memory]{fogs_test_memory()}} and \code{\link[=fogs_test_common]{fogs_test_common()}}. For fits
+with \code{refine = TRUE} the statistic is divided by the mean factor by which \code{\link[=confint.folti_fit]{confint.folti_fit()}}
+raises the tested variances.
 }
 \examples{
 fit <- fogs_fit(cbind(mdeaths, fdeaths))

@@ -39,14 +39,14 @@ data's last rows.}
 
 \item{covariance}{Flag: add the covariance between the channels' errors at each step?}
 
-\item{paths}{Whole number of future paths to simulate. They obey \code{\link[=set.seed]{set.seed()}}, and have the law
-of the intervals. Use them for sums over steps, and for transformed data.}
+\item{paths}{Whole number of future paths to simulate. They obey \code{\link[=set.seed]{set.seed()}}, and agree with
+the intervals. Use them for sums over steps, and for transformed data.}
 }
 \value{
 A list of class \code{folti_forecast}. \code{pred}, \code{se}, \code{lower} and \code{upper} are \verb{n.ahead x n},
 with the data's names and its time index continued. \code{time} has the forecasts' times, and
-\code{history} the data's last rows, as \code{values} and \code{time}. The intervals take a t law with each
-channel's \code{df}. If asked for, \code{covariance} is \verb{n x n x n.ahead}, and \code{paths} is
+\code{history} the data's last rows, as \code{values} and \code{time}. The intervals take a t distribution
+with each channel's \code{df}. If asked for, \code{covariance} is \verb{n x n x n.ahead}, and \code{paths} is
 \verb{n.ahead x n x paths}.
 }
 \description{
@@ -58,12 +58,12 @@ The standard errors come from the noise, with its correlation between channels, 
 noise, and from what sensor noise and gaps leave unknown of the last state. With
 \code{refine = FALSE}, a channel whose last values are missing starts from its last known value.
 
-A fit's forecasts also allow for its own error. That of the drift and trend is carried through
-the dynamics, and the variance is multiplied by \code{1 + k / N}, for \code{k} other parameters and \code{N}
-equations. Beyond \code{N / 50} steps the error of the orders and of \code{A} builds up, so there a
-default fit's variance rises to the mean squared error over rival models. These span the normal
-law of each channel's order and \code{A[i, i]}, less the latter's bias. With \code{refine = FALSE}, or for
-a stream, that error is left out.
+A fit's forecasts also allow for the error of its estimates. That of the drift and trend is
+carried through the dynamics, and the variance is multiplied by \code{1 + k / N}, for \code{k} other
+parameters and \code{N} fitted rows. Beyond \code{N / 50} steps the error of the orders and of \code{A} builds
+up. There the variance is the forecast's mean squared error over models that fit about as well: a
+grid over the normal distribution of each channel's order and \code{A[i, i]}, corrected for the bias
+of the latter. With \code{refine = FALSE}, or for a stream, that last error is left out.
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)

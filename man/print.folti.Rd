@@ -15,10 +15,15 @@
 \code{x}, invisibly.
 }
 \description{
-One screen, at any number of channels. For a fit it says what was chosen from the data, which
-orders lie on a bound, and which have a rival minimum that the data does not rule out at 95\%.
-With inputs it shows their delays, their coefficients in \code{B} and \code{B_lags}, and the steady gains
-of \code{\link[=folti_bode]{folti_bode()}}.
+Prints on one screen, at any number of channels. Each channel has a row, with its \code{order}, the
+standard deviations of its noise (\code{sigma}) and of any sensor noise (\code{sensor}), its \code{mean} and
+\code{drift}, and its row of \code{A}. With inputs, a second table has their delays, their coefficients in
+\code{B} and \code{B_lags}, and the steady gains of \code{\link[=folti_bode]{folti_bode()}}.
+}
+\details{
+For a fit, the lines below say what was found in the data; \link{fogs_rules} explains each. They also
+name the orders that need care: those on a bound of their \code{range}, and those with a rival, which
+is another local minimum that the data does not rule out at 95\%.
 }
 \examples{
 print(fogs_fit(cbind(mdeaths, fdeaths)))

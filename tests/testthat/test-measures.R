@@ -132,7 +132,7 @@ test_that("frequencies are in Hz where the data has a rate, and old calls keep t
   expect_equal(folti_spectrum(timed, 0.05)$spectrum, folti_spectrum(plain, 0.05)$spectrum)
   expect_match(printed(folti_spectrum(timed)), "in Hz")
   expect_refused(directed(timed, 150), "highest frequency is 100 Hz")
-  expect_refused(bands(plain, list(c(8, 13))), "highest frequency is 0.5 cycles a row")
+  expect_refused(bands(plain, list(c(8, 13))), "highest frequency is 0.5 cycles per row")
   expect_refused(bands(plain, list(c(0.2, 0.1))), "reversed")
   expect_refused(folti_spectrum(timed, 0.1, 10), "not both")
 })

@@ -154,7 +154,7 @@ test_that("what only looks like time stays in the model, and print says what did
   expect_identical(colnames(fogs_fit(x, xreg = inputs)$B), "day")
   expect_match(
     printed(fogs_fit(data.frame(date = days, x, ramp = 1:120)[120:1, ])),
-    "Taken as time, or empty: \"date\". The rows were put in time order. Without noise.*\"ramp\""
+    "time, or an empty column: \"date\". The rows were put in time order. Without noise.*\"ramp\""
   )
 })
 
