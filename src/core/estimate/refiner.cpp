@@ -170,6 +170,10 @@ void Refiner::learn_from_first() {
 // spectra, and is taken back.
 bool Refiner::iterate_filter() {
   const double slack = kWorseDeviance * static_cast<double>(record_.channels());
+  // As in the EM algorithm, a round leaves about the share of an error that the gaps hide. A
+  // missing value hides two equations.
+  const bool only_gaps = record_.trials.size() == 1 && input_units_.size() == 0;
+  const double left = only_gaps ? std::min(2 * record_.missing_share(), 1.0) : 1;
   double least = kInfinity;
   std::unique_ptr<Learner> previous;
   for (int round = 0; round <= kMostFilterRounds; ++round) {
@@ -204,7 +208,7 @@ bool Refiner::iterate_filter() {
     const Model& now = learner_->system().model;
     const double change = std::max((now.alpha - start.alpha).cwiseAbs().maxCoeff(),
                                    (now.coupling - start.coupling).cwiseAbs().maxCoeff());
-    if (change < kFilterTolerance) break;
+    if (left * change < kFilterTolerance) break;
   }
   return true;
 }
