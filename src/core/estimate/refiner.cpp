@@ -206,8 +206,12 @@ bool Refiner::iterate_filter() {
     learn(std::move(whitened), start);
     if (learner_->failed() || !learner_->complete()) return false;
     const Model& now = learner_->system().model;
-    const double change = std::max((now.alpha - start.alpha).cwiseAbs().maxCoeff(),
-                                   (now.coupling - start.coupling).cwiseAbs().maxCoeff());
+    const Vector changes = (now.coupling - start.coupling)
+                               .cwiseAbs()
+                               .rowwise()
+                               .maxCoeff()
+                               .cwiseMax((now.alpha - start.alpha).cwiseAbs());
+    const double change = changes.mean();
     if (left * change < kFilterTolerance) break;
   }
   return true;
