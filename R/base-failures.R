@@ -93,6 +93,10 @@ failure_message <- function(failure, trials, arg) {
       "`", arg, "` has too few rows in ", channel, " for the terms that you asked for. Give more ",
       "rows, or leave those terms out."
     ),
+    refine_memory = paste0(
+      "`", arg, "` needs the refinement, which would take more than ", allowed_memory(), " GB of ",
+      "memory. Feed it to fogs_stream(), give `refine = FALSE`, or raise options(fogs.memory = )."
+    ),
     refine_mask = paste0(
       "The likelihood of `", arg, "` has no maximum under this `mask`. Look for growth or for ",
       "channels without noise, or leave `mask` out."

@@ -35,6 +35,10 @@
 #' | Bands of [folti_response()] and [folti_connectedness()] | 350 to 400 | `draws = 0` |
 #' | [folti_spectrum()] | 700 | Fewer frequencies, or `plot(fit, "spectrum")` |
 #'
+#' The same limit holds for the refinement of a fit, which needs about ten copies of the data and so
+#' serves up to about 5e7 values. Larger data is refused if its one-pass fit shows that it needs the
+#' refinement. [fogs_stream()] takes any length.
+#'
 #' @section Long calls:
 #' Every call can be interrupted. Bootstraps, simulated tests, comparisons, studies, windows,
 #' rolling forecasts and bands from drawn models report their progress through the progressr
@@ -66,14 +70,21 @@ check_limit <- function(size, limit, what, remedy) {
   }
 }
 
+#' The memory that the user allows a call
+#'
+#' @return A number of GB.
+#' @noRd
+allowed_memory <- function() {
+  check_numbers(getOption("fogs.memory", limits$gigabytes), "options(fogs.memory = )", 0, 1e6)
+}
+
 #' Refuse work that needs more memory than the user allows
 #'
 #' @param values Number of doubles that it holds at once.
 #' @param remedy String, a sentence.
 #' @noRd
 check_memory <- function(values, remedy) {
-  allowed <- getOption("fogs.memory", limits$gigabytes)
-  allowed <- check_numbers(allowed, "options(fogs.memory = )", 0, 1e6)
+  allowed <- allowed_memory()
   if (8e-9 * values > allowed) {
     abort(
       "limit", "This needs about ",

@@ -120,9 +120,10 @@ frequency_scale <- function(series) {
 #' @param control A result of `fogs_control()`.
 #' @param series The first trial, as in `frequency_scale()`, with its `names`.
 #' @param rows Number of rows in the longest trial.
+#' @param total Number of rows in all trials.
 #' @return `settings`.
 #' @noRd
-with_refining <- function(settings, control, series, rows) {
+with_refining <- function(settings, control, series, rows, total = rows) {
   if (!control$refine) {
     return(settings)
   }
@@ -140,7 +141,9 @@ with_refining <- function(settings, control, series, rows) {
     periods = as.double(if (is.character(control$season)) likely else control$season),
     mask = if (!is.null(mask)) mask + 0, least_orders = settings$least_orders,
     # The priors of short records are those of calendar series, not of a recorder's signals.
-    short_record = scale$unit != "Hz" || length(likely) > 0
+    short_record = scale$unit != "Hz" || length(likely) > 0,
+    # The search holds up to 10 copies of the data, and 11 more of one channel.
+    affordable = 8e-9 * total * (10 * settings$channels + 11) <= allowed_memory()
   )
   settings
 }

@@ -45,7 +45,7 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
     basis["notes"] <- list(if (estimate$shrink > 0 && coupled) unshrunk_note)
   } else if (basis$beyond_least_squares && length(fit$alpha) > 1 && !orders_only) {
     basis$notes <- c(basis$notes, paste(
-      "The data is too wide or too short for the joint likelihood, so the couplings below are",
+      "The joint likelihood does not serve this data (see ?fogs_rules), so the couplings below are",
       "those of the one-pass fit."
     ))
   }

@@ -59,7 +59,7 @@ run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wante
   } else if (control$include_mean) {
     settings$first_equation <- max(1, unlist(delays$input_lag))
   }
-  settings <- with_refining(settings, control, first, max(rows))
+  settings <- with_refining(settings, control, first, max(rows), sum(as.double(rows)))
   if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
   result <- core_fit(values, inputs, settings, wanted, check_threads(control$threads))
   c(unless_failed(in_users_inputs(result, delays, m), trials), list(delays = delays))

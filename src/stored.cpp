@@ -51,6 +51,7 @@ Refining as_refining(const Rcpp::List& list, Index channels) {
                     {},
                     finite_matrix(field(list, "least_orders"), channels, 1)};
   refining.short_record = number_in(list, "short_record") != 0;
+  refining.affordable = number_in(list, "affordable") != 0;
   if (!Rf_isNull(field(list, "mask")))
     refining.mask = finite_matrix(field(list, "mask"), channels, channels);
   require_intact((refining.periods.array() >= 2).all() && refining.periods.allFinite() &&

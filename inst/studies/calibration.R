@@ -1,5 +1,6 @@
-# How often the one-pass fit's 95% intervals cover, and its 5% tests reject a true null:
+# How often 95% intervals cover, and its 5% tests reject a true null:
 #   Rscript inst/studies/calibration.R
+# With --default it reruns only the designs of the default fit. The others use `refine = FALSE`.
 library(fogs)
 
 #' The fit without its refinement
@@ -46,10 +47,11 @@ false_couplings <- function(fit, model, ...) {
 #'
 #' @param model A model.
 #' @param steps Whole number.
+#' @param fitter Function from data to a fit.
 #' @return A named numeric vector.
-judge_fit <- function(model, steps) {
+judge_fit <- function(model, steps, fitter = one_pass) {
   x <- folti_simulate(model, steps + 10, burn_in = 500)
-  fit <- one_pass(x[seq_len(steps + 1), ])
+  fit <- fitter(x[seq_len(steps + 1), ])
   forecast <- predict(fit, 10)
   held <- rowMeans(abs(utils::tail(x, 10) - forecast$pred) <= forecast$upper - forecast$pred)
   c(
@@ -84,33 +86,47 @@ designs <- list(
   }
 )
 
+default_designs <- list(
+  "default with orders 0.1 to 0.5" = function(steps) {
+    judge_fit(chain(c(0.15, 0.3, 0.45)), steps, fogs_fit)
+  },
+  "default with orders 0.6 to 1.4" = function(steps) {
+    judge_fit(chain(c(0.6, 0.85, 1.4)), steps, fogs_fit)
+  }
+)
+
 #' One replicate, which depends only on its number
 #'
 #' @param number,steps Whole numbers.
-#' @param design String, a name in `designs`.
+#' @param design String, a name in `designs` or `default_designs`.
 #' @return A named numeric vector.
 replicate_result <- function(number, design, steps) {
   set.seed(steps * 1e4 + number, "Mersenne-Twister")
   before <- options(fogs.threads = 1)
   on.exit(options(before))
-  designs[[design]](steps)
+  c(designs, default_designs)[[design]](steps)
 }
 
 #' One cell of the study
 #'
 #' @param design,steps As in `replicate_result()`.
+#' @param count Whole number of replicates.
 #' @return A data frame with a row for each measure.
-calibration_cell <- function(design, steps) {
-  results <- do.call(rbind, lapply(1:1000, replicate_result, design, steps))
+calibration_cell <- function(design, steps, count = 1000) {
+  results <- do.call(rbind, lapply(seq_len(count), replicate_result, design, steps))
   data.frame(design, steps, measure = colnames(results), percent = 100 * colMeans(results))
 }
 
 if (sys.nframe() == 0) {
   source("inst/studies/common.R")
-  cells <- expand.grid(steps = c(200, 2000, 20000), design = names(designs))
-  # Each task is a whole cell, so the tests inside it run in its worker.
-  store("calibration", future.apply::future_Map(
-    calibration_cell, as.character(cells$design), cells$steps,
-    future.seed = NULL, future.scheduling = Inf
-  ))
+  run <- function(name, designs, steps, count) {
+    cells <- expand.grid(steps = steps, design = names(designs))
+    # Each task is a whole cell, so the tests inside it run in its worker.
+    store(name, future.apply::future_Map(
+      calibration_cell, as.character(cells$design), cells$steps, count,
+      future.seed = NULL, future.scheduling = Inf
+    ))
+  }
+  run("calibration_default", default_designs, c(200, 2000), 300)
+  if (!only_default) run("calibration", designs, c(200, 2000, 20000), 1000)
 }

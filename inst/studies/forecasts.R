@@ -1,5 +1,5 @@
 # The contests of vignette("forecasts"). Run from the root of the checkout, with the packages
-# forecast and Mcomp. FOGS_DATA names the folder that holds series/oxfordman_wide_rv.rda. Arguments
+# forecast, Mcomp and vars. FOGS_DATA names the folder that holds series/oxfordman_wide_rv.rda. Arguments
 # choose among the parts seasons, short, volatility and coverage.
 library(fogs)
 
@@ -62,12 +62,36 @@ short_ratio <- function(x) {
   squares[1] / min(squares[-1])
 }
 
+# The economic panels of at most 150 rows that come with vars and the packages that it needs. No
+# rule was chosen on them. Columns that count the years, or are dummies, are left out.
+economic_panels <- function() {
+  sets <- list(
+    urca = c(
+      "denmark", "finland", "UKpppuip", "npext", "nporg", paste0("Raotbl", 1:7), "UKconinc",
+      "UKconsumption", "ecb"
+    ),
+    lmtest = c(
+      "growthofmoney", "moneydemand", "unemployment", "wages", "currencysubstitution", "bondyield",
+      "valueofstocks", "ChickEgg", "USDistLag"
+    ),
+    strucchange = c("PhillipsCurve", "GermanM1"), sandwich = "Investment", vars = "Canada"
+  )
+  Map(function(name, package) {
+    table <- as.data.frame(get(utils::data(list = name, package = package, envir = environment())))
+    x <- stats::na.omit(table[vapply(table, is.numeric, NA) & names(table) != "year"])
+    x <- matrix(as.double(as.matrix(x)), nrow(x))
+    x[, apply(utils::head(x, 0.7 * nrow(x)), 2, function(y) length(unique(y)) > 5)]
+  }, unname(unlist(sets)), rep(names(sets), lengths(sets)))
+}
+
 short <- function() {
   yearly <- lapply(m3("YEARLY"), function(one) c(one$x, one$xx))
   panels <- lapply(split(yearly, rep(1:15, 4)), function(some) {
     unname(sapply(some, tail, min(lengths(some))))
   })
-  sets <- list("One series" = yearly, "Panels of four" = panels)
+  sets <- list(
+    "Economic panels" = economic_panels(), "M3 in fours" = panels, "M3 one by one" = yearly
+  )
   lapply(names(sets), function(set) {
     data.frame(set, series = names(sets[[set]]), ratio = vapply(sets[[set]], short_ratio, 0))
   })
@@ -83,11 +107,14 @@ har_errors <- function(y, train, step) {
   y[later + step] - means[later, ] %*% slopes
 }
 
-volatility <- function() {
+volatility <- function() unlist(lapply(c(0.5, 0.7), volatility_after), recursive = FALSE)
+
+# Each model is fitted to this share of the days.
+volatility_after <- function(share) {
   panel <- get(load(file.path(Sys.getenv("FOGS_DATA"), "series", "oxfordman_wide_rv.rda")))
   x <- log(as.matrix(panel[-1]))
   x[!is.finite(x)] <- NA
-  train <- round(0.7 * nrow(x))
+  train <- round(share * nrow(x))
   steps <- c(1, 5, 22)
   rolled <- function(model, y) {
     found <- fogs_rolling(model, 22, y, origins = train:NROW(y))
@@ -106,10 +133,11 @@ volatility <- function() {
       rolled(folti(fit$d, 0, mean = mean(known), ar = terms$ar, ma = terms$ma), y)
     }),
     "fogs on each index" = alone(function(y) rolled(fogs_fit(y[1:train]), y)),
-    "fogs on all" = rolled(fogs_fit(x[1:train, ]), x),
-    "fogs on all without refining" = rolled(fogs_fit(x[1:train, ], refine = FALSE), x)
+    "fogs on all" = rolled(fogs_fit(x[1:train, ]), x)
   )
-  lapply(names(squares), function(method) data.frame(method, step = steps, mse = squares[[method]]))
+  lapply(names(squares), function(method) {
+    data.frame(share, method, step = steps, mse = squares[[method]])
+  })
 }
 
 # The true model gives the chance that each interval holds the future value.

@@ -39,7 +39,7 @@ if (wanted("null")) {
     "Coloured noise" = function() replicate(4, arima.sim(list(ar = c(1.2, -0.5), ma = 0.4), 1000))
   )
   store("networks_null", Map(function(case, generate) {
-    averaged(case, count = 40, function() {
+    averaged(case, count = 100, function() {
       fit <- fogs_fit(generate())
       c(
         estimate = any(between(fit$A) != 0), tests = any(fogs_test_coupling(fit)$p.adjusted < 0.05),
@@ -53,7 +53,7 @@ if (wanted("coverage")) {
   model <- folti(c(0.3, 0.5, 0.8), replace(diag(-0.2, 3), 2, 0.1))
   total <- folti_connectedness(model, 5)$total
   holds <- function(lower, upper, truth) lower[[1]] <= truth && upper[[1]] >= truth
-  store("networks_coverage", list(averaged("A coupling of 0.1", count = 40, function() {
+  store("networks_coverage", list(averaged("A coupling of 0.1", count = 100, function() {
     fit <- fogs_fit(folti_simulate(model, 399))
     response <- folti_response(fit, 1, draws = 100)
     found <- folti_connectedness(fit, 5, draws = 100)
@@ -92,7 +92,7 @@ if (wanted("accuracy")) {
   loadNamespace("glmnet")
   cases <- data.frame(
     channels = c(8, 40, 200, 100, 10), rows = c(1000, 600, 500, 80, 500),
-    share = c(0.05, 0.05, 0.01, 0.01, 1), count = c(8, 1, 1, 1, 3)
+    share = c(0.05, 0.05, 0.01, 0.01, 1), count = c(20, 3, 1, 1, 5)
   )
   store("networks_accuracy", Map(function(channels, rows, share, count) {
     couplings <- function(k) {

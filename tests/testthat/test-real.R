@@ -42,10 +42,24 @@ test_that("real files fit as they are read, and predict well", {
   logs[-1] <- log(panel[-1])
   expect_refused(fogs_fit(logs), "infinite at row [0-9,]+ \\(20.*logarithm of zero")
   ratios <- vapply(list(
-    muse[2:5], read.csv(outside_file("series", "fmri_timeseries.csv")), panel[2:9],
+    muse[2:5], read.csv(outside_file("series", "fmri_timeseries.csv")), panel[-1],
     read_edf(outside_file("series", "mne_test.bdf"))
   ), relative_error, 0)
   expect_lt(max(ratios), 1.05)
+})
+
+test_that("30 volatility indices fitted together forecast a day ahead better than HAR", {
+  x <- log(as.matrix(get(load(outside_file("series", "oxfordman_wide_rv.rda")))[-1]))
+  x[!is.finite(x)] <- NA
+  fit <- fogs_fit(x[1:900, ])
+  expect_false(fit$refinement[["joint"]])
+  held <- bridged(x)
+  har <- vapply(1:30, function(i) {
+    means <- cbind(1, sapply(c(1, 5, 22), function(k) filter(held[, i], rep(1 / k, k), sides = 1)))
+    past <- 22 + which(!is.na(x[24:900, i]))
+    x[901:1826, i] - means[900:1825, ] %*% qr.coef(qr(means[past, ]), x[past + 1, i])
+  }, numeric(926))
+  expect_lt(mean(residuals(fit, x)[901:1826, ]^2, na.rm = TRUE), 0.98 * mean(har^2, na.rm = TRUE))
 })
 
 test_that("the paper's EEG figures reproduce, and the default predicts far better", {

@@ -168,7 +168,7 @@ test_that("objects with a field edited or lost give a result or a clear error", 
 test_that("random awkward data gives a finite fit whose errors are its own, or a clear error", {
   set.seed(2)
   fitted <- 0
-  for (case in 1:150) {
+  for (case in 1:300) {
     rows <- sample(c(1:12, 40, 300, 700), 1)
     n <- sample(4, 1)
     data <- matrix(switch(sample(5, 1),

@@ -34,3 +34,18 @@ test_that("a negative order is not left as its mirror image", {
   orders <- replicate(12, fogs_fit(tail(gl_diff(rnorm(1000), 0.3), 500))$alpha)
   expect_lt(max(abs(orders + 0.3)), 0.2)
 })
+
+test_that("data too large for the search is refused only if it needs the search", {
+  withr::local_options(fogs.memory = 1e-3)
+  x <- simulated(20000, folti(0.6, -0.2))
+  expect_identical(confint(fogs_fit(x), "alpha"), confint(one_pass(x), "alpha"))
+  expect_refused(fogs_fit(x + rnorm(20000)), "more than 0.001 GB of memory. Feed it to fogs_stream")
+})
+
+test_that("a mask holds on data that the refinement would leave alone", {
+  set.seed(1)
+  for (a in list(1.5^(1:60) + rnorm(60), rep(c(0, 0, 0, 1), 15), sin(1:60), (1:60)^2)) {
+    fit <- fogs_fit(cbind(a, b = c(0, a[-60]) + rnorm(60)), mask = diag(2) == 1, time = FALSE)
+    expect_identical(fit$A[2:3], c(0, 0))
+  }
+})

@@ -108,9 +108,10 @@ Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wa
       testing && leaves_white_noise(result.first.model, trials[0].values, errors,
                                     result.first_correlation, settings.refining->periods, workers);
   errors.resize(0, 0);
-  if (suffices && wanted > Wanted::kEstimate) {
+  if (suffices && wanted > Wanted::kEstimate && settings.refining->affordable) {
     Refiner(trials, settings, result, workers).add_evidence(wanted);
   } else if (refining && !suffices) {
+    if (!settings.refining->affordable) throw Failure("refine_memory");
     Refiner(trials, settings, result, workers).run(wanted);
     if (wanted <= Wanted::kEstimate) require_mask(result, settings);
   }

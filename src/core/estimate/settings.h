@@ -45,6 +45,7 @@ struct Refining {
   Matrix mask;                // 1 where an element of A is free; empty if all are
   Vector least_orders;        // for each channel; the one-pass fit may stop at 0 above it
   bool short_record = false;  // may the model of short_record.h serve?
+  bool affordable = true;     // is there memory for the search's copies of the data?
   bool joint = true;          // may the channels be fitted together?
 
   // Has the user asked for something that the one-pass fit lacks?
