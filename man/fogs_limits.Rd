@@ -40,6 +40,11 @@ these numbers of channels.\tabular{lll}{
    Bands of \code{\link[=folti_response]{folti_response()}} and \code{\link[=folti_connectedness]{folti_connectedness()}} \tab 350 to 400 \tab \code{draws = 0} \cr
    \code{\link[=folti_spectrum]{folti_spectrum()}} \tab 700 \tab Fewer frequencies, or \code{plot(fit, "spectrum")} \cr
 }
+
+
+The same limit holds for the refinement of a fit, which needs about ten copies of the data and so
+serves up to about 5e7 values. Larger data is refused if its one-pass fit shows that it needs the
+refinement. \code{\link[=fogs_stream]{fogs_stream()}} takes any length.
 }
 
 \section{Long calls}{

@@ -60,11 +60,17 @@ predictions worse.
 
 It chooses among the terms below. The one-pass fit stands where the data calls for none of them,
 below 40 rows, for data that explodes, and with \code{refine = FALSE}. It also stands, with a warning,
-if the search for the likelihood's maximum fails.
+if the search for the likelihood's maximum fails; under a \code{mask} that is an error. For one
+complete series, score tests on the one-pass errors come first, and spare clean data the search.
+Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
 \itemize{
 \item \strong{Sensor noise, ARMA noise and negative orders} are chosen for each channel by Whittle's
 likelihood. Each must lower the deviance by 5 to 8, since each can also mimic a change of
 order. Once there is such a term, \code{A[i, i]} is kept only if it lowers the deviance by 2.
+\item \strong{Channels share their instrument.} Unless most of \code{n} channels take such a term, one that
+does must gain \code{2 * log(n)} more. From 8 channels on, all get sensor noise if one ratio of it to
+their own noise lowers the total deviance by \code{7 + n}. Each channel's ratio then has a Student
+prior around that one.
 \item \strong{A trend, one level shift in each channel, and cycles} are subtracted from the data. Cycles
 are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
 you ask, a trend is sought only in a single trial, and none of these with inputs.
@@ -77,7 +83,9 @@ from its channel's own spectrum, without further terms, and the couplings are fi
 those.
 \item \strong{Correlated noise} makes all channels inform each order, by their joint likelihood. That
 serves up to 40 channels with one lag, and needs 8 rows for each regressor. Otherwise, and
-where it has no maximum, each channel keeps its own fit.
+where it has no maximum, each channel keeps its own fit. So it does if the joint fit predicts
+the channels clearly worse than the one-pass fit, as when they have a common factor with a
+longer memory. The couplings have then taken up some of that misfit, and are halved.
 \item \strong{Missing values, inputs and trials} are handled by the Kalman filter. Its errors replace
 those of the one-pass fit, and the fit is repeated until it no longer changes. Trials are
 weighted by their scale. \link{fogs_plants} has the rules for inputs.

@@ -459,6 +459,7 @@ bool Learner::complete(bool alone) {
     const bool many = n > kMostFreeInBand;
     orders_held_ = !band_.is_whole() && (many || mean_dispersion() > kBandMisfit);
     CrossSpectrum spectrum = joint_spectrum(units);
+    const double dispersion = mean_dispersion();  // which has divided that deviance
     NoisyModel found = in_joint_units(units);
     double least = kInfinity, misfit = kInfinity;
     const auto descend = [&](NoisyModel start, int steps) {
@@ -511,6 +512,7 @@ bool Learner::complete(bool alone) {
     system_ = system;
     deviance_ = (std::isnan(marginal) ? least : marginal) +
                 4 * spectrum.count.sum() * units.head(n).array().log().sum();
+    deviance_ *= dispersion;
     break;
   }
   joint_ = true;

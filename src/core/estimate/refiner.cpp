@@ -286,19 +286,20 @@ void Refiner::run(Wanted wanted) {
 
   if (wanted == Wanted::kChannelEvidence) return report(!learner_->failed(), wanted);
 
-  if (std::isnan(settings_.shrink) && result_.first.shrink > 0 && !learner_->failed() &&
-      learner_->has_weak_couplings()) {
-    settings_.shrink = Learner::kWeakRidge;
-    start_again();
-  }
-
   // Gaps and offsets bias the one-pass fit by themselves.
   const bool biased = is_gappy() || result_.first.offsets.size() > 0;
   const auto is_needed = [&] { return biased || learner_->finds_more(); };
   bool sound = !learner_->failed();
   try {
     if (sound && is_needed()) {
+      const bool weak = std::isnan(settings_.shrink) && result_.first.shrink > 0 &&
+                        learner_->has_weak_couplings();
       sound = complete();
+      if (sound && weak && !learner_->system().model.has_sensor_noise()) {
+        settings_.shrink = Learner::kWeakRidge;
+        start_again();
+        sound = !learner_->failed() && complete();
+      }
       if (sound && spoils_channels()) {
         settings_.refining->joint = false;
         learn_from_first();
