@@ -126,9 +126,9 @@ clock_rules <- list(
   # On a steady clock a step this long is a hole. On another, this many times its noise.
   hole = 1.6, noisy_hole = 3,
   # Jitter cancels over `span` rows, and uneven sampling does not: Poisson times give an error of
-  # sqrt(20) = 4.5 there, and the recorders' clocks that we know less than 2.
+  # sqrt(20) = 4.5 there, and the clocks of real recorders less than 2.
   span = 20, span_error = 2.5,
-  # Jitter moves a row, and a dropout lasts, less than this.
+  # Jitter moves a row, and a dropout lasts, less than this many steps.
   near = 100,
   # Rounding is told from lost rows only if it changes this share of the steps.
   rounded = 0.02

@@ -19,12 +19,14 @@ find_calendar <- function(time, index, arg) {
   day <- unique(calendar_ticks(time, new_calendar("day")))
   parts <- as.POSIXlt(.Date(day))
   month <- 12 * parts$year + parts$mon
-  # Monthly dates keep their place in the month, within ten days, and no fixed number of days apart.
+  # Dates are monthly if their day of the month varies by at most 10, unless all steps are multiples
+  # of one number of days, as four-weekly dates are.
   if (days > 27 && diff(range(day - days_per_month * month)) <= 10 &&
     (all(parts$mday == parts$mday[1]) || any(diff(day) %% round(days) != 0))) {
     return(new_calendar("month", usual_step(diff(month))))
   }
-  # Up to three days of the week are closed, if they were passed over and next to never occur.
+  # A day of the week is closed if the dates span it, and it has under 5% of the commonest day's
+  # rows. With more than three such days, the calendar has all seven.
   counts <- tabulate(day %% 7 + 1, 7)
   passed <- (0:6 - day[1]) %% 7 <= diff(range(day))
   open <- which(counts > max(counts) / 20 | !passed) - 1

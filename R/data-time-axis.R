@@ -183,7 +183,7 @@ rounded_step <- function(steps, index) {
   run <- steps[sum(runs$lengths[seq_len(longest)]) + 1 - seq_len(runs$lengths[longest])]
   units <- round(run / unit)
   odd <- sum(units != 1)
-  # Each time the same number of times is how stacked series look too.
+  # If every time occurs equally often, the table may be several series stacked, not a coarse clock.
   stacked <- is.null(index$step) && length(unique(diff(which(units == 1)))) < 2
   enough <- odd >= clock_rules$rounded * length(run) && !(repeats && (odd < 10 || stacked))
   line <- stats::.lm.fit(cbind(1, 0:length(units)), cumsum(c(0, units)))

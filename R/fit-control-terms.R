@@ -99,7 +99,8 @@ frequency_scale <- function(series) {
   sampling <- value_or_null(series_sampling(series) %||% list(rate = 1, unit = "row"))
   rate <- sampling$rate
   check_intact("object", c(frame = length(rate) == 1 && isTRUE(rate > 0 && rate < Inf)))
-  # A `ts` does not say what its unit is. Recorders count seconds, and start at 0 or 1.
+  # A `ts` does not name its unit. It is taken as seconds if the frequency is a whole number from 20
+  # that is no period of the calendar, and the start is no year.
   calendar <- rate < 20 || rate %in% c(24, 48, 52, 168, 336, 365) || rate %% 1 != 0 ||
     abs(series$frame$attributes$tsp[1] %||% 0) > 1000
   unit <- if (sampling$unit == "ts" && !calendar) "second" else sampling$unit

@@ -49,7 +49,7 @@ edited_deviances <- function(fit, kept) {
   known <- !is.na(errors)
   scaled <- replace(errors, !known, 0) * weights / rep(sigma, each = nrow(errors))
   pairs <- crossprod(known * weights)
-  # Channels that are never seen together say nothing against their correlation.
+  # For two channels that are never observed in the same row, take the model's own correlation.
   products <- ifelse(pairs > 0, crossprod(scaled) / pairs, crossprod(root))
   log(2 * pi * sigma^2) + 2 * mean(log(diag(root))) + rowSums(chol2inv(root) * products)
 }
@@ -66,7 +66,7 @@ tested_errors <- function(fit) {
     fit <- refit_least_squares(fit)
   }
   channels <- fit$channels
-  # Means, levels, inputs and terms for the start take nothing from the autocorrelations.
+  # The portmanteau test loses degrees of freedom only for dynamic parameters, not for these.
   others <- fit$control$include_mean + term_count(fit) + channels$start_up +
     channels$first_dropped + has_offsets(fit) * (length(fit$rows) - 1) +
     level_parameters(fit, length(fit$rows))

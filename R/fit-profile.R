@@ -46,8 +46,8 @@ held_note <- function(fit) {
   coupled <- length(fit$alpha) > 1 && !identical(fit$control$shrink, Inf)
   if (coupled && any(fit$channels$missing > 0) && equation_rule(fit)$complete == 0) {
     paste(
-      "Tests below rest on held values, so a missing channel's couplings may go to others.",
-      "`gaps = \"drop\"` avoids that."
+      "The tests below take the last known value for a missing one, so that channel's couplings",
+      "may go to others. `gaps = \"drop\"` avoids that."
     )
   }
 }
@@ -154,7 +154,7 @@ coefficients_at.rowwise <- function(evidence, alpha, full = FALSE) {
   n <- ncol(alpha)
   size <- nrow(evidence$coefficient_inflation)
   needed <- as.double(size) * n * max(nrow(alpha), if (full) size)
-  check_limit(needed, "values", "values", "Take fewer channels, lags or draws.")
+  check_memory(3 * needed, "Fit fewer channels or `lags`, or give `lag_type = \"own\"`.")
   found <- unless_failed(core_regressions(problem, alpha, full, problem$threads))
   least <- found$loss[1, ]
   noise <- if (evidence$as_fitted) unname(evidence$first$sigma^2) else least / evidence$degrees

@@ -115,7 +115,8 @@ refit_nested <- function(fits) {
 #' @noRd
 replicate_fitter <- function(fit) {
   arguments <- arguments_as_chosen(fit)
-  # Only a choice is held: the lags of a lifted baseline are not those of its search.
+  # Only `lags = "auto"` is replaced by the fit's own. FO-BS with `lifted = "free"` has `memory`
+  # lags in its model, which are no setting.
   if (fit$control$lags != "auto") arguments$lags <- control_as_chosen(fit)$lags
   trial_fitter(fit$inputs, arguments, equation_rule(with_cache(fit)))
 }

@@ -52,7 +52,7 @@ chunk_table <- function(stream, rows) {
   if (is.null(stream[["names"]]) && is.null(timing$time)) {
     if (nrow(chunk$values) < 3) check_no_counter(chunk$names) else check_no_labels(chunk, "rows")
   }
-  # A stream that began without a time takes its rows as they come, also beside a date's parts.
+  # If the stream began without a time, columns such as `year` and `month` do not place later rows.
   if (stream$rows > 0 && is.null(stream[["clock"]]) && length(chunk$frame$index$columns) > 1) {
     chunk["time"] <- list(NULL)
   }

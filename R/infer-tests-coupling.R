@@ -31,7 +31,6 @@ fogs_test_coupling <- function(fit, adjust = "BH", robust = NULL) {
 coupling_tests <- function(fit, basis, adjust) {
   n <- length(fit$alpha)
   lags <- if (fit$control$lag_type == "own") 1 else fit$lags
-  if (lags > 1) check_memory(3 * n * (n * lags)^2, "Fit fewer `lags`, or `lag_type = \"own\"`.")
   found <- uncertainty(basis, constants$plausible_level, full = lags > 1)
   statistic <- vapply(seq_len(n), function(to) {
     # Wald's statistic for each sender (row) at each order (column).

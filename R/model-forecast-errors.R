@@ -1,4 +1,5 @@
-# The law of a forecast's errors: their variance, their covariance between channels, and draws.
+# The distribution of a forecast's errors: their variance, their covariance between channels, and
+# draws.
 
 #' The standard errors of forecasts
 #'
@@ -113,7 +114,7 @@ forecast_paths <- function(law, count, noise = NULL) {
   errors <- as.vector(errors) +
     as.vector(parts$state %*% standard_noise(ncol(parts$state), count)) +
     stats::rnorm(length(errors)) * rep(unname(law$model$sensor_sd), each = steps)
-  # The error of `sigma` makes the law a t law. A path takes one quantile for all its channels.
+  # The error of `sigma` gives a t distribution. All channels of a path share one chi-squared draw.
   degrees <- rep_len(pmin(law$degrees, 1e12), n)
   spread <- sqrt(degrees / stats::qchisq(rep(stats::runif(count), each = n), degrees))
   paths <- as.vector(law$pred) + errors * as.vector(parts$scale) * rep(spread, each = steps)

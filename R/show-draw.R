@@ -120,12 +120,16 @@ draw_curves <- function(panel) {
       )
     }
   }
+  # The bars of named rows must not touch. A width of 1 is 1 / 96 inch.
+  widest <- max(vapply(panel$curves, `[[`, 0, "width"), 0)
+  scale <- min(1, 0.7 * 96 * graphics::par("pin")[2] / length(panel$rows) / widest)
   for (curve in panel$curves) {
     at <- curve$points
-    if (curve$joined) graphics::lines(at$x, at$y, col = curve$colour, lwd = curve$width)
+    if (curve$joined) graphics::lines(at$x, at$y, col = curve$colour, lwd = scale * curve$width)
     if (any(at$dot)) {
       graphics::points(
-        at$x[at$dot], at$y[at$dot], pch = 16, col = curve$colour, cex = 0.6 * curve$width
+        at$x[at$dot], at$y[at$dot], pch = 16, col = curve$colour,
+        cex = 0.6 * sqrt(scale) * curve$width
       )
     }
   }

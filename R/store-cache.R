@@ -33,7 +33,7 @@ with_cache <- function(fit) {
     fresh <- refit(fit, arguments_as_chosen(fit))
   }
   fit$cache <- replace(fresh$cache, "arguments", list(fit$arguments))
-  # Without data, nothing can tell an edit from a change in the engine.
+  # A stream's fit has no rows, so a model that differs from the refit counts as unedited.
   agree <- all.equal(model_values(fresh), model_values(fit), constants$same_estimate)
   if (streamed || isTRUE(agree)) fit$cache$estimate <- unclass(fit)[estimate_fields()]
   fit

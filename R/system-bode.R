@@ -116,7 +116,7 @@ unwrapped_phase <- function(response, omega, model) {
   array((phase - lag) * 180 / pi, dim(response), dimnames(response))
 }
 
-#' The matrix that takes a constant state to the constant push that holds it
+#' The matrix M of the steady state, M x = drift + B u
 #'
 #' @param model A checked model or fit.
 #' @return The `n x n` matrix `diag(alpha == 0) - sum_k A_k`. It holds for orders from 0.

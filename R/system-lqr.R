@@ -51,8 +51,8 @@ folti_lqr <- function(model, Q = 1, R = 1, target = NULL, horizon = 10000, toler
   check_limit(size, "regulated", "states", "Raise `tolerance`, or take fewer channels or delays.")
   hold <- holding_inputs(model, target, Q)
 
-  # The states are the errors, the inputs less `hold`, those of the form, and a constant 1. The
-  # inputs are in units of their costs.
+  # The regulator's state is c(x - target, u - hold, the form's states, 1), so that the cost is a
+  # quadratic form in its first n + m elements. Each input is scaled to have a cost of 1.
   units <- 1 / sqrt(diag(R))
   push <- form$G %*% hold + t(form$C) %*% model$drift
   step <- cbind(matrix(0, size, n), form$G * rep(units, each = size), form$F, push)

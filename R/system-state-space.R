@@ -60,7 +60,7 @@ state_space <- function(model, horizon, tolerance, input_lag) {
   entry <- diag(1, size, n)
   gain <- NULL
   if (!is.null(model$B)) {
-    # The columns of G follow those of F. An input passes from there through its states.
+    # In cbind(F, G), input k moves from its column of G along a shift register of its past values.
     both <- cbind(transition, matrix(0, size, length(waits)))
     for (k in seq_along(waits)) {
       path <- c(size + k, own + sum(waits[seq_len(k - 1)]) + seq_len(waits[k]))

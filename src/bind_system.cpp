@@ -20,27 +20,34 @@ SEXP core_stability(const Rcpp::List& model, double near) {
   });
 }
 
+namespace {
+
+Spectrum as_spectrum(const Rcpp::List& fields, SEXP root) {
+  const Model model = as_model(fields);
+  return {model, with_rows(root, model.channels())};
+}
+
+}  // namespace
+
 // The spectral matrices, as a complex vector. The core's z is exp(i omega) and R's lag is
 // exp(-i omega), so they are conjugated.
 // [[Rcpp::export(rng = false)]]
 SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const Model system = as_model(model);
-    const Transfer transfer(system);
-    const Matrix noise = with_rows(root, system.channels());
+    const Spectrum spectrum = as_spectrum(model, root);
     const Vector omega = as_vector(frequencies);
-    const Index size = noise.rows() * noise.rows();
+    const Index size = spectrum.channels() * spectrum.channels();
     Rcpp::ComplexVector all =
         Rcpp::unwindProtect([&] { return Rf_allocVector(CPLXSXP, size * omega.size()); });
     Rcomplex* out = all.begin();
-    workers.for_each(omega.size(), static_cast<double>(20 * noise.rows() * all.size()),
-                     [&](Index k) {
-                       const ComplexMatrix one = spectral_matrix(system, transfer, noise, omega[k]);
-                       for (Index j = 0; j < size; ++j) {
-                         out[k * size + j].r = one.real(j);
-                         out[k * size + j].i = -one.imaginary(j);
-                       }
-                     });
+    const double work = 2 * spectrum.work() * static_cast<double>(omega.size());
+    workers.for_each(omega.size(), work, [&](Index k) {
+      const ComplexMatrix one = spectrum.matrix(omega[k]);
+      for (Index j = 0; j < size; ++j) {
+        out[k * size + j].r = one.real(j);
+        out[k * size + j].i = -one.imaginary(j);
+      }
+    });
     return all;
   });
 }
@@ -49,14 +56,11 @@ SEXP core_spectrum(const Rcpp::List& model, SEXP root, SEXP frequencies, int thr
 // [[Rcpp::export(rng = false)]]
 SEXP core_power(const Rcpp::List& model, SEXP root, SEXP frequencies, int threads) {
   return with_workers(threads, [&](Workers& workers) {
-    const Model system = as_model(model);
-    const Transfer transfer(system);
-    const Matrix noise = with_rows(root, system.channels());
+    const Spectrum spectrum = as_spectrum(model, root);
     const Vector omega = as_vector(frequencies);
-    Matrix all(noise.rows(), omega.size());
-    workers.for_each(
-        omega.size(), static_cast<double>(10 * noise.size() * all.size()),
-        [&](Index k) { all.col(k) = power_spectrum(system, transfer, noise, omega[k]); });
+    Matrix all(spectrum.channels(), omega.size());
+    workers.for_each(omega.size(), spectrum.work() * static_cast<double>(omega.size()),
+                     [&](Index k) { all.col(k) = spectrum.diagonal(omega[k]); });
     return to_r(all);
   });
 }

@@ -48,7 +48,7 @@ test_that("a summary says so where a one-pass fit holds values", {
   apart[1:200, 1] <- apart[201:400, 2] <- NA
   stream <- update(fogs_stream(refine = FALSE), scattered)
   for (fit in list(one_pass(apart), one_pass(stream))) {
-    expect_match(printed(summary(fit)), "rest on held values")
+    expect_match(printed(summary(fit)), "last known value for a missing one")
   }
   expect_refused(fogs_fit(apart, gaps = "drop"), "too few rows.*gaps = \"hold\"")
   expect_refused(one_pass(stream, gaps = "drop"), "do not allow this \"gaps\"")

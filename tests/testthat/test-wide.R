@@ -72,7 +72,7 @@ test_that("what needs too much memory is refused with its remedy, and the remedy
     expect_null(measure(fit, draws = 0)$lower)
   }
   expect_refused(vcov(fit), "Use confint")
-  expect_refused(fogs_test_coupling(fit), "fewer `lags`")
+  expect_refused(fogs_test_coupling(fit), "fewer channels or `lags`")
   expect_refused(folti_sample_size(wide_model(10, sensor_sd = 1)), "GB.*fogs_study")
   expect_refused(folti_state_space(fit), "Raise `tolerance`")
   expect_refused(folti_spectrum(fit), "fewer `frequency`")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/failure.h"
 #include "memory/filter.h"
@@ -20,24 +21,12 @@ constexpr Index kPoints = 8;
 constexpr double kTolerance = 1e-10;
 constexpr double kLowest = -120;
 
-// The H of spectral_matrix(), at the point of transfer.h.
-ComplexMatrix noise_response(const Model& model, const Transfer& transfer, const Matrix& root,
-                             Complex log_delta) {
-  const ComplexVector colour = noise_colour(model, 1.0 - std::exp(log_delta));
-  const ComplexMatrix h = transfer.response(log_delta);
-  const Eigen::DiagonalMatrix<double, Eigen::Dynamic> re(colour.real());
-  const Eigen::DiagonalMatrix<double, Eigen::Dynamic> im(colour.imag());
-  return {product(Matrix(h.real * re - h.imaginary * im), root),
-          product(Matrix(h.real * im + h.imaginary * re), root)};
-}
-
 // Integrates over log(omega), where the memory's power laws are smooth.
 class Integral {
  public:
   Integral(const Model& model, const Matrix& root, Index last_lag, bool scores, Workers& workers)
       : model_(model),
-        transfer_(model),
-        root_(root),
+        spectrum_(model, root),
         size_(model.channels() * (scores ? 2 : 1)),
         total_(Matrix::Zero(size_ * size_, last_lag + 1)),
         workers_(workers) {}
@@ -100,7 +89,7 @@ class Integral {
 
  private:
   ComplexMatrix output(Complex log_delta) const {
-    ComplexMatrix h = noise_response(model_, transfer_, root_, log_delta);
+    ComplexMatrix h = spectrum_.response(log_delta);
     const Index n = model_.channels();
     h.real.conservativeResize(size_, Eigen::NoChange);
     h.imaginary.conservativeResize(size_, Eigen::NoChange);
@@ -113,8 +102,7 @@ class Integral {
   }
 
   const Model& model_;
-  Transfer transfer_;
-  const Matrix& root_;
+  Spectrum spectrum_;
   Index size_;
   Matrix total_;
   Workers& workers_;
@@ -122,21 +110,29 @@ class Integral {
 
 }  // namespace
 
-ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
-                              double frequency) {
-  const ComplexMatrix h =
-      noise_response(model, transfer, root, log_difference(std::log(frequency)));
+Spectrum::Spectrum(Model model, Matrix root)
+    : model_(std::move(model)), transfer_(model_), root_(std::move(root)) {}
+
+ComplexMatrix Spectrum::response(Complex log_delta) const {
+  const ComplexVector colour = noise_colour(model_, 1.0 - std::exp(log_delta));
+  const Vector re = colour.real();
+  const Vector im = colour.imag();
+  const ComplexMatrix h = transfer_.response(log_delta);
+  return {product(Matrix(h.real * re.asDiagonal() - h.imaginary * im.asDiagonal()), root_),
+          product(Matrix(h.real * im.asDiagonal() + h.imaginary * re.asDiagonal()), root_)};
+}
+
+ComplexMatrix Spectrum::matrix(double frequency) const {
+  const ComplexMatrix h = response(log_difference(std::log(frequency)));
   ComplexMatrix spectrum = h * h.adjoint();
-  spectrum.real.diagonal() += model.sensor_sd.cwiseAbs2();
+  spectrum.real.diagonal() += model_.sensor_sd.cwiseAbs2();
   return spectrum;
 }
 
-Vector power_spectrum(const Model& model, const Transfer& transfer, const Matrix& root,
-                      double frequency) {
-  const ComplexMatrix h =
-      noise_response(model, transfer, root, log_difference(std::log(frequency)));
+Vector Spectrum::diagonal(double frequency) const {
+  const ComplexMatrix h = response(log_difference(std::log(frequency)));
   return h.real.rowwise().squaredNorm() + h.imaginary.rowwise().squaredNorm() +
-         model.sensor_sd.cwiseAbs2();
+         model_.sensor_sd.cwiseAbs2();
 }
 
 Matrix autocovariance(const Model& model, const Matrix& root, Index last_lag, bool scores,

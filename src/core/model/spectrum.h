@@ -6,14 +6,27 @@
 
 namespace fogs {
 
-// H H* plus the sensor noise, where H takes unit noise to the state at a frequency from 0 to pi.
-// Its mean over the circle is the variance.
-ComplexMatrix spectral_matrix(const Model& model, const Transfer& transfer, const Matrix& root,
-                              double frequency);
+// The spectrum of what is recorded: H H* plus the sensor noise, where H takes unit noise to the
+// state at a frequency from 0 to pi. Its mean over the circle is the variance.
+class Spectrum {
+ public:
+  Spectrum(Model model, Matrix root);
 
-// Its diagonal.
-Vector power_spectrum(const Model& model, const Transfer& transfer, const Matrix& root,
-                      double frequency);
+  // H at a point of transfer.h.
+  ComplexMatrix response(Complex log_delta) const;
+
+  ComplexMatrix matrix(double frequency) const;
+  Vector diagonal(double frequency) const;
+
+  Index channels() const { return model_.channels(); }
+  // The multiplications at one frequency.
+  double work() const { return static_cast<double>(10 * channels() * root_.size()); }
+
+ private:
+  Model model_;
+  Transfer transfer_;
+  Matrix root_;
+};
 
 // cov(y[s + h], y[s]) for h = 0 to last_lag, a column each. y is the state, followed if `scores` by
 // the derivative of D^alpha z in each order. Throws a Failure if the variance is infinite.
