@@ -1,9 +1,11 @@
-# Every exported function and method that the other groups leave out.
+# The functions and methods that the other groups leave out.
 calls <- alist(
-  predict(fit, 100), fitted(fit), residuals(fit), confint(fit), summary(fit), plot(fit),
-  plot(forecast), print(fit), coef(fit), nobs(fit), vcov(fit), profile(fit), logLik(fit),
-  anova(fit), tidy(fit), glance(fit), augment(fit), confint(fit, robust = TRUE),
+  fogs_fit(x), predict(fit, 100), fitted(fit), residuals(fit), confint(fit), summary(fit),
+  plot(fit), plot(forecast), print(fit), coef(fit), nobs(fit), vcov(fit), profile(fit),
+  logLik(fit), anova(fit), tidy(fit), glance(fit), augment(fit), confint(fit, robust = TRUE),
   update(fit, lags = 2), fogs_fit(x, estimate = "mean"), fogs_fit(frame), fogs_fit(gappy),
+  fogs_fit(x, refine = FALSE), fogs_fit(gappy, refine = FALSE), folti_smooth(fit),
+  folti_connectedness(fit), folti_directed(fit),
   fobs_fit(x), fowt_fit(x), update(stream, x), update(stream, x[1, ]), fogs_fit(stream),
   fogs_windows(x, 500), as.data.frame(windows), fogs_nmse(x, x), simulate(fit),
   fogs_test_coupling(fit), fogs_test_whiteness(fit), fogs_test_memory(fit, 3),
@@ -14,7 +16,7 @@ calls <- alist(
   folti_random(ncol(x)), gl_coef(0.4, nrow(x)), gl_diff(x, 0.4)
 )
 
-#' The time of each, over that of the default fit of the same data
+#' The time of each, in milliseconds
 #'
 #' @param x Numeric matrix.
 #' @param model The model that made it.
@@ -25,7 +27,7 @@ function_times <- function(x, model) {
     fit = fit, forecast = predict(fit, 100), stream = update(fogs_stream(), x),
     windows = fogs_windows(x, nrow(x) %/% 4),
     frame = data.frame(time = seq_len(nrow(x)) / 250, x),
-    gappy = replace(x, sample(length(x), length(x) / 50), NA)
+    gappy = with_gaps(x)
   ))
   grDevices::pdf(NULL)
   sink(nullfile())
@@ -33,7 +35,7 @@ function_times <- function(x, model) {
     sink()
     grDevices::dev.off()
   })
-  unit <- best_time(function() fogs_fit(x))
-  times <- lapply(calls, function(call) best_time(function() eval(call, here), 0.1) / unit)
-  stats::setNames(times, vapply(calls, deparse1, ""))
+  runs <- lapply(calls, function(call) function() eval(call, here))
+  names(runs) <- vapply(calls, deparse1, "")
+  as.list(1e3 * least_times(runs, budget = 0.03, repeats = 1))
 }

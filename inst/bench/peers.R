@@ -1,39 +1,4 @@
-# The peers, the data and the clock of the benchmark.
-
-#' The least time of a few runs, in seconds
-#'
-#' @param run Function without arguments.
-#' @param budget Number of seconds to spend, after at least two runs.
-#' @return A number.
-best_time <- function(run, budget = 0.6) {
-  times <- numeric()
-  gc()
-  while (length(times) < 2 || (sum(times) < budget && length(times) < 2000)) {
-    start <- unclass(Sys.time())
-    run()
-    times <- c(times, unclass(Sys.time()) - start)
-  }
-  min(times)
-}
-
-#' The ratio of two functions' least times, taken in turns so that both meet the same noise
-#'
-#' @param top,bottom Functions without arguments.
-#' @return A number.
-time_ratio <- function(top, bottom) {
-  times <- replicate(3, c(best_time(top, 0.2), best_time(bottom, 0.2)))
-  min(times[1, ]) / min(times[2, ])
-}
-
-#' A stable system with mild coupling
-#'
-#' @param n Whole number of channels.
-#' @return A model.
-bench_model <- function(n) {
-  coupling <- matrix(stats::rnorm(n^2, sd = 0.08 / sqrt(n)), n)
-  diag(coupling) <- -stats::runif(n, 0.2, 0.4)
-  fogs::folti(stats::runif(n, 0.2, 0.9), coupling)
-}
+# What the benchmark compares with.
 
 #' Run the NumPy peer, with the Python that the variable `FOGS_PYTHON` names
 #'
@@ -78,7 +43,16 @@ plain_r_peer <- function(x) {
 #' @return Its result.
 var_peer <- function(x) stats::.lm.fit(x[-nrow(x), ], x[-1, ])
 
-# The benchmark times the one-pass fit, which is what these peers compute.
-fogs_fit <- function(...) fogs::fogs_fit(..., refine = FALSE)
-fogs_stream <- function(...) fogs::fogs_stream(..., refine = FALSE)
-fogs_windows <- function(...) fogs::fogs_windows(..., refine = FALSE)
+#' KFAS's smoother, on the state-space form of a model with sensor noise
+#'
+#' @param model A model.
+#' @param x Numeric matrix.
+#' @return A function without arguments, whose value has the state in `muhat`.
+kfas_peer <- function(model, x) {
+  form <- fogs::folti_state_space(model, nrow(x))
+  SSMcustom <- KFAS::SSMcustom # nolint: object_name_linter. KFAS finds it by this name.
+  space <- KFAS::SSModel(
+    x ~ -1 + SSMcustom(form$C, form$F, form$H, form$Q, P1inf = crossprod(form$C)), H = form$R
+  )
+  function() KFAS::KFS(space, filtering = "none", smoothing = "mean")
+}
