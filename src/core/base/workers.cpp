@@ -8,6 +8,11 @@
 #include <utility>
 #include <vector>
 
+#ifdef __GLIBC__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace fogs {
 namespace {
 
@@ -15,6 +20,20 @@ constexpr double kWorkPerThread = 2e6;
 constexpr std::chrono::milliseconds kPollInterval(20);
 
 struct Stopped : std::exception {};
+
+// Linux often queues a new thread behind its parent, and takes milliseconds to move it to an idle
+// processor. Barring it from this one for an instant moves it at once.
+void move_away([[maybe_unused]] std::thread& thread) {
+#ifdef __GLIBC__
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+#endif
+}
 
 }  // namespace
 
@@ -57,25 +76,28 @@ void Workers::for_each(Index count, double work, const std::function<void(Index)
       stopped_ = true;
     }
   };
-  std::vector<std::future<void>> others;
+  std::vector<std::thread> others;
+  std::vector<std::future<void>> ends;
   others.reserve(threads);
+  ends.reserve(threads);
   parallel_ = true;
   guarded([&] {
     while (static_cast<Index>(others.size()) + 1 < threads) {
+      std::packaged_task<void()> share([&] { guarded(take_tasks); });
+      std::future<void> end = share.get_future();
       try {
-        others.push_back(std::async(std::launch::async, [&] { guarded(take_tasks); }));
+        move_away(others.emplace_back(std::move(share)));
       } catch (const std::system_error&) {
         break;  // The system has no more threads to give, so those that did start take all tasks.
       }
+      ends.push_back(std::move(end));
     }
-    // A new thread is often queued behind this one, and would wait for all its work.
-    std::this_thread::yield();
     take_tasks();
-    for (const auto& other : others) {
-      while (other.wait_for(kPollInterval) != std::future_status::ready) check();
+    for (const auto& end : ends) {
+      while (end.wait_for(kPollInterval) != std::future_status::ready) check();
     }
   });
-  others.clear();  // Joins.
+  for (std::thread& other : others) other.join();
   parallel_ = false;
   stopped_ = false;
   if (first_error) std::rethrow_exception(first_error);
