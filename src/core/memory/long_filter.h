@@ -11,9 +11,8 @@
 
 namespace fogs {
 
-constexpr Index kLongBlock = 2 * kBlock;
-
 struct LongFilter {
+  Index block;          // B, a multiple of kBlock
   Matrix coefficients;  // psi at lags 0 to B, a column for each kernel
   Matrix summary;       // from a past, whose newest value is replaced by x[s + B - 1]
   Matrix shapes;        // orthonormal columns that span what the summary adds to a block
@@ -22,10 +21,10 @@ struct LongFilter {
   Matrix weights;  // for each kernel, side by side, the B x depth() map from a state to a block
 
   // The basis must have kExactLags exact lags.
-  explicit LongFilter(const Basis& basis);
+  LongFilter(const Basis& basis, Index block);
 
   Index kernels() const { return coefficients.cols(); }
-  Index depth() const { return kLongBlock + summary.rows(); }
+  Index depth() const { return block + summary.rows(); }
 
   // Moves a past over a long block of values for each column of `out`, which receives its summary.
   void summarise(const Memory& memory, double* past, const double* values, const Target& out,

@@ -27,15 +27,18 @@ void one_step(const Model& model, const Recording& recording, Index begin,
 
   const EquationRule rule{1, model.lags(), 0, model.input_lag};
 
-  // Threads take blocks of rows that stay in cache. The stations are the channels' differences, and
-  // then the sink.
-  const Index length = std::min(kTile * (n > 16 ? 4 : 8), recording.rows - begin);
-  if (length <= 0) return;
-  const double work = static_cast<double>((recording.rows - begin) * n) *
-                      (kFilterWork + static_cast<double>(coefficients.rows()));
+  // Threads take blocks of rows that stay in cache, and an even number of them if there are
+  // several. The stations are the channels' differences, and then the sink.
+  constexpr Index kLongest = 6 * kTile;
+  const Index total = recording.rows - begin;
+  if (total <= 0) return;
+  const Index parts = total <= kTile ? 1 : 2 * ((total + 2 * kLongest - 1) / (2 * kLongest));
+  const Index length = kBlock * ((total + parts * kBlock - 1) / (parts * kBlock));
+  const double work =
+      static_cast<double>(total * n) * (kFilterWork + static_cast<double>(coefficients.rows()));
   Relay relay(n + 1, workers);
-  relay.run((recording.rows - begin + length - 1) / length, work, [&] {
-    return [&, block = Matrix((length + kBlock - 1) / kBlock * kBlock, n),
+  relay.run((total + length - 1) / length, work, [&] {
+    return [&, block = Matrix(length, n),
             regressors = Matrix(std::min(kTile, length), coefficients.rows()),
             space = FilterSpace()](Index task) mutable {
       const Index first = begin + task * length;

@@ -13,8 +13,11 @@ namespace {
 // Fewer rows do not repay applying the kernels to the sums.
 constexpr Index kLeastRows = 1024;
 // A longer chunk leaves the cache, and a shorter one spends more on its ends.
-constexpr Index kChunkBlocks = 160;
+constexpr Index kChunkRows = 5120;
 constexpr std::size_t kCachedForms = 4;
+
+// A longer block costs more for each signal, and less for each pair of them.
+Index block_rows(const Design& design) { return kBlock * (design.regressors() < 16 ? 2 : 3); }
 
 // The products of kernels' columns, as linear functions of the sums of products of states.
 struct Forms {
@@ -23,7 +26,8 @@ struct Forms {
   Matrix own;    // a column for each pair of kernels, in the order of an upper triangle
   Matrix start;  // a column for each start-up column and kernel; empty without a mean
 
-  Forms(const Vector& key, const Basis& basis, bool include_mean) : key(key), filter(basis) {
+  Forms(const Vector& key, const Basis& basis, const Design& design)
+      : key(key), filter(basis, block_rows(design)) {
     const Index count = filter.kernels();
     const Index depth = filter.depth();
     const auto weights = [&](Index k) { return filter.weights.middleCols(k * depth, depth); };
@@ -38,12 +42,12 @@ struct Forms {
         }
       }
     }
-    if (!include_mean) return;
-    const Index height = depth - kLongBlock + 1;
+    if (!design.include_mean) return;
+    const Index height = filter.summary.rows() + 1;
     start.setZero(height * depth, count * count);
     for (Index l = 0; l < count; ++l) {
       Matrix of_ones = weights(l).rightCols(height);
-      of_ones.col(0) = weights(l).leftCols(kLongBlock).rowwise().sum();
+      of_ones.col(0) = weights(l).leftCols(filter.block).rowwise().sum();
       for (Index k = 0; k < count; ++k) {
         add_cross(of_ones, weights(k), {&start(0, k * count + l), height, depth, height});
       }
@@ -52,12 +56,13 @@ struct Forms {
 };
 
 // The last few are kept. They are known by their numbers, since a stream makes its basis anew.
-std::shared_ptr<const Forms> forms_for(const Basis& basis, bool include_mean) {
+std::shared_ptr<const Forms> forms_for(const Basis& basis, const Design& design) {
   const auto flat = [](const Matrix& m) { return Eigen::Map<const Vector>(m.data(), m.size()); };
   const Kernels& kernels = basis.kernels;
-  Vector key(kernels.exact.size() + kernels.weights.size() + basis.memory.rates().size() + 4);
+  Vector key(kernels.exact.size() + kernels.weights.size() + basis.memory.rates().size() + 5);
   key << flat(kernels.exact), flat(kernels.weights), basis.memory.rates(), basis.request.horizon,
-      basis.request.tolerance, static_cast<double>(kernels.exact.cols()), include_mean ? 1 : 0;
+      basis.request.tolerance, static_cast<double>(kernels.exact.cols()),
+      static_cast<double>(block_rows(design)), design.include_mean ? 1 : 0;
   static std::mutex mutex;
   static std::deque<std::shared_ptr<const Forms>> cache;
   const std::lock_guard<std::mutex> lock(mutex);
@@ -65,30 +70,29 @@ std::shared_ptr<const Forms> forms_for(const Basis& basis, bool include_mean) {
     if (forms->key.size() == key.size() && forms->key == key) return forms;
   }
   if (cache.size() == kCachedForms) cache.pop_front();
-  return cache.emplace_back(std::make_shared<const Forms>(key, basis, include_mean));
+  return cache.emplace_back(std::make_shared<const Forms>(key, basis, design));
 }
 
-// The rows of a state, closely enough to compare costs.
-Index usual_depth(const Basis& basis) { return kLongBlock + 2 * basis.interpolant.size() + 2; }
-
-bool is_quicker(const Design& design, const Basis& basis) {
-  const Index depth = usual_depth(basis);
+bool is_quicker(const Design& design) {
+  const Index block = block_rows(design);
+  const Index summarised = design.basis_size + 8;  // closely enough to compare costs
   const Index width = design.regressors() + (design.include_mean ? kPowers : 0);
   const Index by_columns =
-      width * width / 2 + design.channels * (2 * depth + design.basis_size * (depth + width));
-  return std::min(joint_work(design, depth), frequency_work(design, depth)) <
-         static_cast<double>(by_columns);
+      width * width / 2 +
+      design.channels * (5 * summarised + design.basis_size * (2 * summarised + width));
+  return std::min(joint_work(design, block, summarised),
+                  frequency_work(design, block, summarised)) < static_cast<double>(by_columns);
 }
 
 // Each piece has an even number of chunks, so that two threads share it equally.
-std::vector<Chunk> chunks_of(const std::vector<PlainRows>& all) {
+std::vector<Chunk> chunks_of(const std::vector<PlainRows>& all, Index block) {
   std::vector<Chunk> chunks;
   for (const auto& [piece, pasts] : all) {
-    const Index blocks = (piece.end - piece.begin) / kLongBlock;
-    const Index count = 2 * ((blocks + 2 * kChunkBlocks - 1) / (2 * kChunkBlocks));
+    const Index blocks = (piece.end - piece.begin) / block;
+    const Index count = 2 * ((blocks * block + 2 * kChunkRows - 1) / (2 * kChunkRows));
     for (Index c = 0; c < count; ++c) {
       const Index first = blocks * c / count;
-      chunks.push_back({piece.recording, piece.begin + first * kLongBlock,
+      chunks.push_back({piece.recording, piece.begin + first * block,
                         blocks * (c + 1) / count - first, c == 0 ? &pasts : nullptr});
     }
   }
@@ -108,7 +112,7 @@ Index plain_begin(const Accumulator& accumulator, const Piece& piece) {
   const Basis& basis = *accumulator.basis;
   const Recording& recording = *piece.recording;
   if (piece.end - piece.begin < kLeastRows || design.forget < 1 || design.private_lags() > 0 ||
-      basis.memory.lags() != kExactLags || !is_quicker(design, basis)) {
+      basis.memory.lags() != kExactLags || !is_quicker(design)) {
     return piece.end;
   }
   // The first equation has a dummy, and a row before the recording is not in a channel's past.
@@ -126,19 +130,21 @@ Index plain_begin(const Accumulator& accumulator, const Piece& piece) {
     for (const Index i : gappy) rule.mark_lost(recording, i, end - rows, rows, 0, kept.data());
     if (kept.minCoeff() == 0) begin = end;
   }
-  const Index rows = (piece.end - begin) / kLongBlock * kLongBlock;
+  const Index rows = (piece.end - begin) / block_rows(design) * block_rows(design);
   return rows < kLeastRows ? piece.end : piece.end - rows;
 }
 
 Matrix sum_plain_rows(const Pass& pass, const std::vector<PlainRows>& all, Moments& sums) {
   const Design& design = sums.design;
   const Basis& basis = *pass.before.basis;
-  const std::shared_ptr<const Forms> forms = forms_for(basis, design.include_mean);
-  StatePass states(design, basis, forms->filter, pass.origin, chunks_of(all), pass.workers);
-  const Index depth = forms->filter.depth();
-  const StateSums found = joint_work(design, depth) < frequency_work(design, depth)
-                              ? sum_jointly(states)
-                              : sum_by_frequency(states);
+  const std::shared_ptr<const Forms> forms = forms_for(basis, design);
+  const Index block = forms->filter.block;
+  const Index summarised = forms->filter.summary.rows();
+  StatePass states(design, basis, forms->filter, pass.origin, chunks_of(all, block), pass.workers);
+  const StateSums found =
+      joint_work(design, block, summarised) < frequency_work(design, block, summarised)
+          ? sum_jointly(states)
+          : sum_by_frequency(states);
 
   const Index n = design.channels;
   const Index size = design.basis_size;

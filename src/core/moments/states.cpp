@@ -17,7 +17,7 @@ StatePass::StatePass(const Design& design, const Basis& basis, const LongFilter&
       origin_(origin),
       relay_(2 * filtered() + 1, workers) {
   for (const Chunk& chunk : chunks) {
-    rows += chunk.blocks * kLongBlock;
+    rows += chunk.blocks * filter.block;
     most_blocks = std::max(most_blocks, chunk.blocks);
   }
 }
@@ -35,8 +35,8 @@ void StatePass::read(Index chunk, Index signal, const Target& out, Space& space)
   const Index number = number_of(signal);
   const Index summarised = number < 0 ? 0 : filter.summary.rows();
   // A filtered signal needs one more value, since it is a lag.
-  const Index count = at.blocks * kLongBlock + (number < 0 ? 0 : 1);
-  space.values.resize(most_blocks * kLongBlock + 1);
+  const Index count = at.blocks * filter.block + (number < 0 ? 0 : 1);
+  space.values.resize(most_blocks * filter.block + 1);
   double* values = space.values.data();
   if (is_constant(signal)) {
     space.values.setOnes();
@@ -51,7 +51,10 @@ void StatePass::read(Index chunk, Index signal, const Target& out, Space& space)
                                    Fill::kHold, values);
     }
     for (Index b = 0; b < at.blocks; ++b) {
-      std::memcpy(out.data + b * out.stride, values + b * kLongBlock, sizeof(double) * kLongBlock);
+      for (Index row = 0; row < filter.block; row += kBlock) {
+        std::memcpy(out.data + b * out.stride + row, values + b * filter.block + row,
+                    sizeof(double) * kBlock);
+      }
     }
   }
   if (number < 0) return;
@@ -71,7 +74,8 @@ StateSums::StateSums(const StatePass& pass) {
   shared.setZero(design.regressors(), design.regressors());
   cross.setZero(design.regressors(), design.basis_size * pass.filtered());
   own.setZero(depth * (depth + 1) / 2, pass.filtered());
-  start.setZero((depth - kLongBlock + 1) * depth, design.include_mean ? design.channels : 0);
+  start.setZero((pass.filter.summary.rows() + 1) * depth,
+                design.include_mean ? design.channels : 0);
 }
 
 void StateSums::add_own(Index number, const Source& square) {

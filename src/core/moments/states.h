@@ -86,10 +86,10 @@ struct StateSums {
 };
 
 // Two ways to the same sums, and the multiplications that a row costs in each, given the rows of a
-// state. The first suits a few signals, and the second many.
+// block and of a summary. The first suits a few signals, and the second many.
 StateSums sum_jointly(StatePass& pass);
-double joint_work(const Design& design, Index depth);
+double joint_work(const Design& design, Index block, Index summarised);
 StateSums sum_by_frequency(StatePass& pass);
-double frequency_work(const Design& design, Index depth);
+double frequency_work(const Design& design, Index block, Index summarised);
 
 }  // namespace fogs

@@ -1,4 +1,4 @@
-// The sums at about 5 multiplications a row for each pair of signals, where the kernels' columns
+// The sums at 5 or 6 multiplications a row for each pair of signals, where the kernels' columns
 // would take K.
 //
 // Within a block, a kernel is a Toeplitz matrix, which a Fourier transform of twice the length
@@ -14,46 +14,50 @@
 namespace fogs {
 namespace {
 
-constexpr Index kHalf = kLongBlock / 2;
 // So many frequencies, and so many signals, are taken together.
 constexpr Index kBand = 8;
 constexpr Index kStrip = 8;
 
-// exp(i frequency steps / 2). Reducing the angle as a whole number keeps all digits.
-std::complex<double> wave(Index f, Index half_steps) {
-  const Index turns = (2 * f + 1) * half_steps % (8 * kLongBlock);
-  return std::polar(1.0, kPi * static_cast<double>(turns) / (4 * kLongBlock));
-}
-
 // A block is folded at its centre, into sums and differences of mirrored values. Cosines need only
 // the first, and sines the second.
 struct Transforms {
-  Matrix cosines{kHalf, kLongBlock}, sines{kHalf, kLongBlock};
-  Matrix shapes;  // folded
+  Matrix cosines, sines;  // a column for each frequency
+  Matrix shapes;          // folded
   // A row for each frequency. The weights of the real and imaginary cross-spectrum in each kernel's
-  // products; the real one has a last column for lag 0.
+  // products; the real one has a last column for the signals' own.
   Matrix real, imaginary;
 
-  explicit Transforms(const LongFilter& filter) : shapes(kLongBlock, filter.shapes.cols()) {
-    Matrix lag_cosines(kLongBlock, kLongBlock + 1), lag_sines(kLongBlock, kLongBlock + 1);
-    for (Index f = 0; f < kLongBlock; ++f) {
-      for (Index half_steps = -2; half_steps < 2 * kLongBlock; ++half_steps) {
-        if (half_steps % 2 == 0) {
-          // The signal is itself a lag, so a kernel's lag 0 is its lag -1.
-          lag_cosines(f, half_steps / 2 + 1) = wave(f, half_steps).real() / kLongBlock;
-          lag_sines(f, half_steps / 2 + 1) = wave(f, half_steps).imag() / kLongBlock;
-        } else if (half_steps > 0 && half_steps < kLongBlock) {
-          cosines(half_steps / 2, f) = wave(f, half_steps).real();
-          sines(half_steps / 2, f) = wave(f, half_steps).imag();
+  explicit Transforms(const LongFilter& filter) {
+    const Index block = filter.block;
+    const Index half = block / 2;
+    // exp(i frequency half_steps / 2). Reducing the angle as a whole number keeps all digits.
+    const int whole = 8 * static_cast<int>(block);
+    Eigen::VectorXcd circle(whole);
+    for (int k = 0; k < whole; ++k) circle[k] = std::polar(1.0, 2 * kPi * k / whole);
+    const auto waves = [&](Index first_half_steps, Index count) {
+      Eigen::MatrixXcd result(count, block);
+      for (Index f = 0; f < block; ++f) {
+        for (Index k = 0; k < count; ++k) {
+          result(k, f) =
+              circle[static_cast<int>((2 * f + 1) * (whole + first_half_steps + 2 * k)) % whole];
         }
       }
-    }
-    real.setConstant(kLongBlock, filter.kernels() + 1, 1.0 / kLongBlock);
-    multiply(lag_cosines, filter.coefficients, real.leftCols(filter.kernels()));
-    imaginary = product(lag_sines, filter.coefficients);
-    const auto late = filter.shapes.bottomRows(kHalf);
-    const Matrix early = filter.shapes.topRows(kHalf).colwise().reverse();
-    shapes << (late + early) / 2, (late - early) / 2;
+      return result;
+    };
+    const Eigen::MatrixXcd from_centre = waves(1, half);
+    cosines = from_centre.real();
+    sines = from_centre.imag();
+    // The signal is itself a lag, so a kernel's lag 0 is its lag -1.
+    const Eigen::MatrixXcd at_lags = waves(-2, block + 1);
+    real.setOnes(block, filter.kernels() + 1);
+    real.leftCols(filter.kernels()) = cross(Matrix(at_lags.real()), filter.coefficients);
+    real /= static_cast<double>(block);
+    imaginary = cross(Matrix(at_lags.imag()), filter.coefficients) / static_cast<double>(block);
+    const auto late = filter.shapes.bottomRows(half);
+    const Matrix early = filter.shapes.topRows(half).colwise().reverse();
+    shapes.resize(block, late.cols());
+    shapes.topRows(half) = (late + early) / 2;
+    shapes.bottomRows(half) = (late - early) / 2;
   }
 };
 
@@ -79,9 +83,10 @@ class ChunkSums {
         sums_(sums),
         total_near_(near),
         signals_(pass.design.regressors()),
+        block_(pass.filter.block),
         summarised_(pass.filter.summary.rows()),
         state_(pass.filter.depth(), pass.most_blocks),
-        folded_(pass.most_blocks * kLongBlock, signals_),
+        folded_(pass.most_blocks * block_, signals_),
         summaries_(pass.most_blocks * summarised_, pass.filtered()) {}
 
   void operator()(Index chunk) {
@@ -103,13 +108,14 @@ class ChunkSums {
 
   void take_signal(Index chunk, Index signal) {
     const Index number = pass_.number_of(signal);
-    auto state = state_.topLeftCorner(number < 0 ? kLongBlock : state_.rows(), blocks_);
+    auto state = state_.topLeftCorner(number < 0 ? block_ : state_.rows(), blocks_);
     pass_.read(chunk, signal, state, space_);
-    for (Index m = 0; m < kHalf; ++m) {
+    const Index half = block_ / 2;
+    for (Index m = 0; m < half; ++m) {
       double* even = &folded_(m * blocks_, signal);
-      double* odd = even + kHalf * blocks_;
+      double* odd = even + half * blocks_;
       for (Index b = 0; b < blocks_; ++b) {
-        const double late = state(kHalf + m, b), early = state(kHalf - 1 - m, b);
+        const double late = state(half + m, b), early = state(half - 1 - m, b);
         even[b] = late + early;
         odd[b] = late - early;
       }
@@ -134,17 +140,18 @@ class ChunkSums {
   // is s_i' s_j + c_i' c_j and s_i' c_j - c_i' s_j: products of (s, c) with (s, c) and (c, -s).
   void sum_near() {
     const Index kernels = pass_.filter.kernels();
+    const Index half = block_ / 2;
     near_.setZero(total_near_.rows(), total_near_.cols());
     features_.resize(3 * pass_.most_blocks, kBand * signals_);
     const Index stride = features_.rows();
-    for (Index band = 0; band < kLongBlock; band += kBand) {
+    for (Index band = 0; band < block_; band += kBand) {
       for (Index j = 0; j < signals_; ++j) {
         const auto part = [&](Index k) {
           return Target(&features_(k * blocks_, j), blocks_, kBand, stride * signals_);
         };
-        multiply(view(by_block(folded_, j, kHalf, kHalf)),
-                 transforms_.sines.middleCols(band, kBand), part(0));
-        multiply(view(by_block(folded_, j, 0, kHalf)), transforms_.cosines.middleCols(band, kBand),
+        multiply(view(by_block(folded_, j, half, half)), transforms_.sines.middleCols(band, kBand),
+                 part(0));
+        multiply(view(by_block(folded_, j, 0, half)), transforms_.cosines.middleCols(band, kBand),
                  part(1));
         view(part(2)) = -view(part(0));
       }
@@ -179,7 +186,7 @@ class ChunkSums {
     loaded_.resize(along_.rows(), std::min(kWideStrip, pass_.filtered()));
     if (shapes == 0) return;
     for (Index j = 0; j < signals_; ++j) {
-      multiply(view(by_block(folded_, j, 0, kLongBlock)), transforms_.shapes,
+      multiply(view(by_block(folded_, j, 0, block_)), transforms_.shapes,
                by_block(along_, j, 0, shapes));
     }
     for (Index first = 0; first < pass_.filtered(); first += kWideStrip) {
@@ -203,7 +210,7 @@ class ChunkSums {
   const Transforms& transforms_;
   StateSums& sums_;
   Matrix& total_near_;
-  Index signals_, summarised_, blocks_ = 0;
+  Index signals_, block_, summarised_, blocks_ = 0;
   StatePass::Space space_;
   Matrix state_, constant_, square_, start_;    // of one signal, with a column for each block
   Matrix folded_, summaries_, along_, loaded_;  // a column for each signal
@@ -213,11 +220,12 @@ class ChunkSums {
 
 }  // namespace
 
-double frequency_work(const Design& design, Index depth) {
+double frequency_work(const Design& design, Index block, Index summarised) {
   const Index signals = design.regressors();
   const Index filtered = design.channels + (design.include_mean ? 1 : 0);
-  const Index each = depth * (design.include_mean ? 5 : 4);
-  return static_cast<double>(signals * (100 + 2 * signals + 3 * filtered) + filtered * each);
+  const Index each_signal = 2 * block + 2 * signals + 6 * summarised * filtered / block;
+  const Index each_filtered = block + summarised * (design.include_mean ? 10 : 8);
+  return static_cast<double>(signals * each_signal + filtered * each_filtered);
 }
 
 StateSums sum_by_frequency(StatePass& pass) {
@@ -227,7 +235,7 @@ StateSums sum_by_frequency(StatePass& pass) {
   StateSums sums(pass);
   // For each pair: what the real cross-spectrum adds to the kernels and lag 0, then the imaginary.
   Matrix near = Matrix::Zero(for_each_strip(signals, [](Index, Index, Index) {}), 2 * kernels + 1);
-  pass.run(frequency_work(pass.design, pass.filter.depth()),
+  pass.run(frequency_work(pass.design, pass.filter.block, pass.filter.summary.rows()),
            [&] { return ChunkSums(pass, transforms, sums, near); });
 
   const auto add = [&](Index signal, Index filtered, Index pair, double sign) {

@@ -9,7 +9,7 @@ namespace {
 std::vector<Index> stack_rows(const StatePass& pass) {
   std::vector<Index> first{0};
   for (Index j = 0; j < pass.design.regressors(); ++j) {
-    first.push_back(first.back() + (pass.is_constant(j) ? 1 : kLongBlock) +
+    first.push_back(first.back() + (pass.is_constant(j) ? 1 : pass.filter.block) +
                     (pass.number_of(j) < 0 ? 0 : pass.filter.summary.rows()));
   }
   return first;
@@ -18,7 +18,7 @@ std::vector<Index> stack_rows(const StatePass& pass) {
 Matrix sum_squares(StatePass& pass, const std::vector<Index>& first) {
   const Index height = first.back();
   Matrix total = Matrix::Zero(height, height);
-  pass.run(joint_work(pass.design, pass.filter.depth()), [&] {
+  pass.run(joint_work(pass.design, pass.filter.block, pass.filter.summary.rows()), [&] {
     return [&, stack = Matrix(height, pass.most_blocks), square = Matrix(height, height),
             space = StatePass::Space()](Index chunk) mutable {
       const Index blocks = pass.chunks[chunk].blocks;
@@ -35,40 +35,40 @@ Matrix sum_squares(StatePass& pass, const std::vector<Index>& first) {
 
 }  // namespace
 
-double joint_work(const Design& design, Index depth) {
-  const Index constant = design.include_mean ? 1 : 0;
-  const Index height = kLongBlock * (design.regressors() - constant) +
-                       (depth - kLongBlock) * (design.channels + constant);
-  return static_cast<double>(height * (height + 16)) / (2 * kLongBlock) +
-         static_cast<double>(3 * depth * (design.channels + constant)) / 2;
+double joint_work(const Design& design, Index block, Index summarised) {
+  const Index filtered = design.channels + (design.include_mean ? 1 : 0);
+  const Index height =
+      block * (design.regressors() - (design.include_mean ? 1 : 0)) + summarised * filtered;
+  return static_cast<double>(height * (height + 16)) / static_cast<double>(2 * block) +
+         static_cast<double>(4 * summarised * filtered);
 }
 
 StateSums sum_jointly(StatePass& pass) {
   const std::vector<Index> first = stack_rows(pass);
+  const Index block = pass.filter.block;
   const Matrix total = sum_squares(pass, first);
   // The products of the first rows of two signals' states, with the constant's row repeated.
   const auto products = [&](Index left, Index rows, Index right, Index cols) {
     const auto place = [&](Index signal, Index row) {
-      return first[signal] +
-             (pass.is_constant(signal) ? std::max<Index>(row + 1 - kLongBlock, 0) : row);
+      return first[signal] + (pass.is_constant(signal) ? std::max<Index>(row + 1 - block, 0) : row);
     };
-    Matrix block(rows, cols);
+    Matrix result(rows, cols);
     for (Index c = 0; c < cols; ++c) {
-      for (Index r = 0; r < rows; ++r) block(r, c) = total(place(left, r), place(right, c));
+      for (Index r = 0; r < rows; ++r) result(r, c) = total(place(left, r), place(right, c));
     }
-    return block;
+    return result;
   };
   const Index depth = pass.filter.depth();
   const Index kernels = pass.filter.kernels();
-  const Index size = kLongBlock * depth;
+  const Index size = block * depth;
   StateSums sums(pass);
   for (Index j = 0; j < pass.design.regressors(); ++j) {
     for (Index i = 0; i <= j; ++i) {
-      sums.shared(i, j) = products(i, kLongBlock, j, kLongBlock).trace();
+      sums.shared(i, j) = products(i, block, j, block).trace();
     }
     for (Index number = 0; number < pass.filtered(); ++number) {
-      const Matrix block = products(j, kLongBlock, pass.signal_of(number), depth);
-      add_cross({block.data(), size, 1, size}, {pass.filter.weights.data(), size, kernels, size},
+      const Matrix pair = products(j, block, pass.signal_of(number), depth);
+      add_cross({pair.data(), size, 1, size}, {pass.filter.weights.data(), size, kernels, size},
                 sums.cross.block(j, number * kernels, 1, kernels));
     }
   }
