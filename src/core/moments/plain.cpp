@@ -11,7 +11,7 @@ namespace fogs {
 namespace {
 
 // Fewer rows do not repay applying the kernels to the sums.
-constexpr Index kLeastRows = 1024;
+constexpr Index kLeastRows = 1536;
 // A longer chunk leaves the cache, and a shorter one spends more on its ends.
 constexpr Index kChunkRows = 5120;
 constexpr std::size_t kCachedForms = 4;
@@ -124,8 +124,8 @@ Index plain_begin(const Accumulator& accumulator, const Piece& piece) {
     if (recording.channels[i].has_gaps()) gappy.push_back(i);
   }
   if (rule.may_lose_to_gaps(recording, kCompleteChannel)) gappy.push_back(kCompleteChannel);
-  for (Index end = piece.end; end > begin && !gappy.empty(); end -= kLeastRows) {
-    const Index rows = std::min(kLeastRows, end - begin);
+  for (Index end = piece.end; end > begin && !gappy.empty(); end -= kTile) {
+    const Index rows = std::min(kTile, end - begin);
     Vector kept = Vector::Ones(rows);
     for (const Index i : gappy) rule.mark_lost(recording, i, end - rows, rows, 0, kept.data());
     if (kept.minCoeff() == 0) begin = end;
