@@ -7,6 +7,7 @@
 #' | Channels | 1,024 |
 #' | Lags, and the delay of inputs | 100 |
 #' | Regressors in one equation (channels times lags, plus inputs) | 2,048 |
+#' | Channels with gaps, times the square of the regressors | 7.5e7, or about 400 channels |
 #' | Grid points for one order | 100,000 |
 #' | Forecast and impulse-response horizon | 1,000,000 |
 #' | Last lag of an autocovariance | 10,000 |

@@ -50,7 +50,7 @@ var_peer <- function(x) stats::.lm.fit(x[-nrow(x), ], x[-1, ])
 #' @return A function without arguments, whose value has the state in `muhat`.
 kfas_peer <- function(model, x) {
   form <- fogs::folti_state_space(model, nrow(x))
-  SSMcustom <- KFAS::SSMcustom # nolint: object_name_linter. KFAS finds it by this name.
+  SSMcustom <- KFAS::SSMcustom # nolint: object_usage_linter. KFAS finds it by this name.
   space <- KFAS::SSModel(
     x ~ -1 + SSMcustom(form$C, form$F, form$H, form$Q, P1inf = crossprod(form$C)), H = form$R
   )

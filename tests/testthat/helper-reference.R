@@ -152,6 +152,21 @@ expect_near <- function(actual, expected, tolerance) {
   testthat::expect_lte(error, tolerance * max(abs(expected), na.rm = TRUE))
 }
 
+# Each channel's least squares at the fit's order, on the rows where nothing of its own is missing.
+expect_least_squares <- function(fit, x, inputs = NULL, lags = 1) {
+  held <- apply(x, 2, function(column) column[cummax(seq_along(column) * !is.na(column))])
+  past <- embed(rbind(matrix(0, lags - 1, ncol(x)), held), lags + 1)[, -seq_len(ncol(x))]
+  past <- cbind(past, inputs[-nrow(x), ])
+  y <- gl_diff(x, fit$alpha)[-1, ]
+  for (i in c(1, 2, ncol(x))) {
+    used <- complete.cases(embed(c(numeric(lags - 1), x[, i]), lags + 1))
+    direct <- lm.fit(past[used, ], y[used, i])
+    expect_near(c(fit$A[i, ], fit$A_lags[i, , ], fit$B[i, ]), direct$coefficients, 1e-7)
+    expect_near(fit$channels$rss[i], sum(direct$residuals^2), 1e-7)
+    testthat::expect_equal(fit$channels$equations[i], sum(used))
+  }
+}
+
 on_each_instruction_set <- function(check) {
   sets <- core_instruction_sets()
   on.exit(core_use_instruction_set(sets[1]))

@@ -1,21 +1,6 @@
 # Long plain rows, rows with weights or gaps, and short records take different routes to the same
 # moments.
 
-# Each channel's least squares at the fit's order, on the rows where nothing of its own is missing.
-expect_least_squares <- function(fit, x, inputs = NULL, lags = 1) {
-  held <- apply(x, 2, function(column) column[cummax(seq_along(column) * !is.na(column))])
-  past <- embed(rbind(matrix(0, lags - 1, ncol(x)), held), lags + 1)[, -seq_len(ncol(x))]
-  past <- cbind(past, inputs[-nrow(x), ])
-  y <- gl_diff(x, fit$alpha)[-1, ]
-  for (i in c(1, 2, ncol(x))) {
-    used <- complete.cases(embed(c(numeric(lags - 1), x[, i]), lags + 1))
-    direct <- lm.fit(past[used, ], y[used, i])
-    expect_near(c(fit$A[i, ], fit$A_lags[i, , ], fit$B[i, ]), direct$coefficients, 1e-7)
-    expect_near(fit$channels$rss[i], sum(direct$residuals^2), 1e-7)
-    expect_equal(fit$channels$equations[i], sum(used))
-  }
-}
-
 test_that("long records equal least squares, for few and many channels, lags and inputs", {
   set.seed(1)
   for (n in c(2, 9, 27)) {

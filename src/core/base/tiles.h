@@ -194,17 +194,16 @@ class Tiles {
 };
 
 // Each step waits for the one before, so several vectors of rows go together.
-template <class Pack, int Count>
+template <class Pack, Index Lanes, int Count>
 FOGS_INLINE void decay_rows(const double* loss, double* sums, const Target& steps, Index row) {
-  constexpr Index kLanes = sizeof(Pack) / sizeof(double);
   Pack rate[Count], sum[Count];
   FOGS_UNROLL for (int i = 0; i < Count; ++i) {
-    load(rate[i], loss + row + i * kLanes);
-    load(sum[i], sums + row + i * kLanes);
+    load(rate[i], loss + row + i * Lanes);
+    load(sum[i], sums + row + i * Lanes);
   }
   for (Index col = 0; col < steps.cols; ++col) {
     FOGS_UNROLL for (int i = 0; i < Count; ++i) {
-      double* at = steps.data + col * steps.stride + row + i * kLanes;
+      double* at = steps.data + col * steps.stride + row + i * Lanes;
       Pack entered;
       const Pack before = sum[i];
       load(entered, at);
@@ -214,21 +213,21 @@ FOGS_INLINE void decay_rows(const double* loss, double* sums, const Target& step
   }
   FOGS_UNROLL for (int i = 0; i < Count; ++i) {
     const Pack last = sum[i];
-    std::memcpy(sums + row + i * kLanes, &last, sizeof last);
+    std::memcpy(sums + row + i * Lanes, &last, sizeof last);
   }
 }
 
 template <int Lanes, int Count = 5>
 FOGS_INLINE void decay_with(const double* loss, double* sums, const Target steps, Index row = 0) {
   for (; row + Index{Count} * Lanes <= steps.rows; row += Index{Count} * Lanes) {
-    decay_rows<typename Vectors<Lanes>::Pack, Count>(loss, sums, steps, row);
+    decay_rows<typename Vectors<Lanes>::Pack, Lanes, Count>(loss, sums, steps, row);
   }
   if constexpr (Count > 1) {
     decay_with<Lanes, Count - 1>(loss, sums, steps, row);
   } else if constexpr (Lanes > 2) {
     decay_with<Lanes / 2, 1>(loss, sums, steps, row);
   } else if (row < steps.rows) {
-    decay_rows<double, 1>(loss, sums, steps, row);
+    decay_rows<double, 1, 1>(loss, sums, steps, row);
   }
 }
 
