@@ -67,7 +67,7 @@ failure_message <- function(failure, trials, arg) {
     ),
     gaps = paste0(
       "Too many channels of `", arg, "` have missing values for this many regressors: their ",
-      "moments would pass 600 MB. Fill or drop the missing rows, or fit fewer channels or lags."
+      "moments would pass 2 GB. Fill or drop the missing rows, or fit fewer channels or lags."
     ),
     levels = paste0(
       "`", arg, "` has too few rows for two wavelet levels. Give at least 8 rows, or lower ",

@@ -7,7 +7,6 @@
 #' | Channels | 1,024 |
 #' | Lags, and the delay of inputs | 100 |
 #' | Regressors in one equation (channels times lags, plus inputs) | 2,048 |
-#' | Channels with gaps, times the square of the regressors | 7.5e7, or about 400 channels |
 #' | Grid points for one order | 100,000 |
 #' | Forecast and impulse-response horizon | 1,000,000 |
 #' | Last lag of an autocovariance | 10,000 |
@@ -34,6 +33,7 @@
 #' | [folti_sample_size()] with sensor or ARMA noise | 100 | [fogs_study()] |
 #' | Bands of [folti_directed()] | 280 | `draws = 0` |
 #' | Bands of [folti_response()] and [folti_connectedness()] | 350 to 400 | `draws = 0` |
+#' | Fits, windows and streams with gaps in every channel | 350 to 450 | Fill the gaps |
 #' | [folti_spectrum()] | 700 | Fewer frequencies, or `plot(fit, "spectrum")` |
 #'
 #' The same limit holds for the refinement of a fit, which needs about ten copies of the data and so
@@ -93,6 +93,23 @@ check_memory <- function(values, remedy) {
       " GB of memory, where the limit is ",
       allowed, ". ", remedy, " Or raise the limit with options(fogs.memory = )."
     )
+  }
+}
+
+#' Refuse gaps in so many channels that their moments would not fit in memory
+#'
+#' @param settings List with the fields `channels`, `lags`, `own_lags` and `inputs` of the core.
+#' @param copies Number of sets of moments that the call holds at once.
+#' @param gappy Number of channels with gaps. It is evaluated only for wide data.
+#' @noRd
+check_gap_memory <- function(settings, copies, gappy) {
+  # The constant and the start-up columns add about 20 to the regressors.
+  size <- settings$channels * (if (settings$own_lags) 1 else settings$lags) + settings$inputs + 20
+  if (settings$channels * size^2 > 1e6) {
+    check_memory(copies * gappy * size^2, paste(
+      "Each channel with missing values has moments of its own. Fill or drop the missing rows, or",
+      "fit fewer channels or lags."
+    ))
   }
 }
 

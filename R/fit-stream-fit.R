@@ -79,6 +79,7 @@ run_on_stream <- function(stream, arguments, control, wanted = "estimate",
   if (control$refine && keeps_spectrum(stream)) {
     settings <- with_refining(settings, control, stream_series(stream), stream_step)
   }
+  check_gap_memory(settings, 6, sum(stream$missing > 0))
   result <- core_stream_fit(stream, settings, wanted, check_threads(control$threads))
   c(unless_failed(result, list(stream)), list(delays = delays))
 }

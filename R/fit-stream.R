@@ -81,6 +81,8 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
   first <- stream$rows == 0
   if (first) stream <- open_stream(stream, chunk)
   stream$missing <- stream$missing + chunk$missing
+  # A stream that could not be fitted is refused now, not when its rows are gone.
+  check_gap_memory(stream$state$moments, 6, sum(stream$missing > 0))
   stream$rows <- total
   stream$frame$calendar <- chunk$frame$calendar
   added <- stream$filled + seq_len(nrow(chunk$values))

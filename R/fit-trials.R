@@ -14,13 +14,22 @@ fit_trials <- function(trials, inputs, arguments, rule = NULL) {
   result <- run_on_trials(trials, inputs, arguments, control, rule)
   # The one-pass fit gives each channel with a gap a group of its own, which saves a search here.
   missing <- if (control$refine || any(result$moments$group > 0)) {
-    Reduce(`+`, lapply(trials, function(series) missing_counts(series$values)))
+    trial_gaps(trials)
   } else {
     numeric(length(result$moments$group))
   }
   rows <- vapply(trials, function(series) nrow(series$values), 0L, USE.NAMES = FALSE)
   source <- list(rows = rows, data = trials, inputs = inputs, stream = NULL)
   new_fit(result, arguments, control, missing, colnames(inputs[[1]]), source)
+}
+
+#' The number of missing values in each channel of some trials
+#'
+#' @param trials List of series.
+#' @return A numeric vector.
+#' @noRd
+trial_gaps <- function(trials) {
+  Reduce(`+`, lapply(trials, function(series) missing_counts(series$values)))
 }
 
 #' The number of missing values in each column
@@ -61,6 +70,7 @@ run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wante
   }
   settings <- with_refining(settings, control, first, max(rows), sum(as.double(rows)))
   if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
+  check_gap_memory(settings, if (is.na(settings$shrink)) 5 else 3, sum(trial_gaps(trials) > 0))
   result <- core_fit(values, inputs, settings, wanted, check_threads(control$threads))
   c(unless_failed(in_users_inputs(result, delays, m), trials), list(delays = delays))
 }

@@ -133,6 +133,9 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
   count <- max(0, (nrow(series$values) - shape[["width"]]) %/% shape[["stride"]] + 1)
   check_limit(count * n^2, "values", "values", "Raise `stride`, or take fewer channels.")
   threads <- check_threads(control$threads)
+  check_gap_memory(
+    settings, 5 * min(threads, count), most_gappy(series$values, shape[["train"]])
+  )
   tick <- if (alone) progress_ticker(count * (1 + (length(features) > 0)))
   result <- unless_failed(core_windows(series$values, inputs, shape, settings, threads, tick))
   first <- 1 + shape[["stride"]] * (seq_len(count) - 1)
@@ -150,6 +153,20 @@ recording_windows <- function(recording, shape, arguments, control, channels, re
     names = series$names, start = first + dropped_rows(series), time = series_time(series, first),
     reason = reason
   ))
+}
+
+#' A bound on the number of channels that have gaps in any one window
+#'
+#' @param values Double matrix.
+#' @param rows Whole number of rows in a window.
+#' @return A number.
+#' @noRd
+most_gappy <- function(values, rows) {
+  if (!anyNA(values)) {
+    return(0)
+  }
+  so_far <- c(0, cumsum(rowSums(is.na(values))))
+  min(sum(missing_counts(values) > 0), max(0, diff(so_far, rows)))
 }
 
 #' Stack the windows of several recordings

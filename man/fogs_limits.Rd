@@ -38,6 +38,7 @@ these numbers of channels.\tabular{lll}{
    \code{\link[=folti_sample_size]{folti_sample_size()}} with sensor or ARMA noise \tab 100 \tab \code{\link[=fogs_study]{fogs_study()}} \cr
    Bands of \code{\link[=folti_directed]{folti_directed()}} \tab 280 \tab \code{draws = 0} \cr
    Bands of \code{\link[=folti_response]{folti_response()}} and \code{\link[=folti_connectedness]{folti_connectedness()}} \tab 350 to 400 \tab \code{draws = 0} \cr
+   Fits, windows and streams with gaps in every channel \tab 350 to 450 \tab Fill the gaps \cr
    \code{\link[=folti_spectrum]{folti_spectrum()}} \tab 700 \tab Fewer frequencies, or \code{plot(fit, "spectrum")} \cr
 }
 

@@ -186,7 +186,11 @@ test_that("unusable inputs and channels are named", {
   wide <- matrix(sin(1:140000), 200)
   wide[5, ] <- NA
   colnames(wide) <- paste0("channel", 1:700)
-  expect_refused(fogs_fit(wide), "moments would pass 600 MB")
+  for (call in alist(fogs_fit(wide), fogs_windows(wide, 100), update(fogs_stream(), wide))) {
+    expect_refused(eval(call), "GB of memory.*Each channel with missing values")
+  }
+  withr::local_options(fogs.memory = 100)
+  expect_refused(fogs_fit(wide), "moments would pass 2 GB")
 })
 
 test_that("long, repeated gaps bias no order, rough or smooth", {

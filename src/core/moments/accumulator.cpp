@@ -10,8 +10,8 @@
 namespace fogs {
 namespace {
 
-// The most numbers in the triangles of all groups: 600 MB. A fit holds up to six such arrays.
-constexpr double kLargestTriangles = 7.5e7;
+// The most numbers in the triangles of all groups: 2 GB.
+constexpr double kLargestTriangles = 2.5e8;
 // In the first tile, the residuals' products are found by subtraction if they keep this share, for
 // an error below 1e-8.
 constexpr double kAccurateShare = 5e-6;
