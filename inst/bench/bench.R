@@ -150,6 +150,7 @@ groups <- list(
   }
 )
 
+options(scipen = 10, width = 140)
 set <- use_common_set()
 chosen <- if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE) else names(groups)
 for (group in match.arg(chosen, names(groups), several.ok = TRUE)) {
