@@ -5,7 +5,7 @@ set -euo pipefail
 
 case "${1:-address}" in
   address) checks=address,undefined runtime=libasan.so filter=${2:-.} ;;
-  thread) checks=thread runtime=libtsan.so filter=${2:-'paper|gl|windows|stream|predict'} ;;
+  thread) checks=thread runtime=libtsan.so filter=${2:-'paper|moments|gl|windows|stream|predict'} ;;
   *) echo "Usage: tools/sanitize.sh address|thread [filter]" >&2 && exit 2 ;;
 esac
 
