@@ -1,7 +1,8 @@
 # A fit's `cache` holds what inference needs and the data can give again: the `engine` version and
 # `arguments` that made it, the `estimate` before any edit by the user, and the estimator's own
-# material. Raise the version whenever the layout or meaning of that material changes.
-engine_version <- 2L
+# material. Raise the version whenever the layout or meaning of that material changes, or the
+# estimates do: intervals rest on a new run of the estimator.
+engine_version <- 3L
 
 #' The fields of a fit that its estimator fills in
 #'

@@ -208,3 +208,13 @@ test_that("couplings that only the joint likelihood sees do not bias its orders"
   expect_false(any(vapply(fits, has_noise_terms, NA)))
   expect_lt(mean((sapply(fits, `[[`, "alpha") - model$alpha)^2), 0.006)
 })
+
+test_that("a fit in a band has the correlation of the system's noise, not of the recorder's", {
+  x <- simulated(4100, folti(c(0.7, 0.7), diag(-0.05, 2), cor = 0.8 + diag(0.2, 2)))
+  k <- -50:50
+  taps <- ifelse(k == 0, 0.2, sinpi(0.2 * k) / (pi * k)) * (0.54 + 0.46 * cospi(k / 50))
+  fit <- fogs_fit(na.omit(stats::filter(x, taps)) + rnorm(8000, sd = 0.01))
+  expect_true(has_band(fit))
+  expect_lt(cor(residuals(fit), use = "complete")[1, 2], 0.6)
+  expect_equal(fit$cor[1, 2], 0.8, tolerance = 0.1)
+})

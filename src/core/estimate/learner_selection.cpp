@@ -159,12 +159,25 @@ void Learner::pool_sensor_noise() {
   Matrix scores(sizes.size(), n);
   workers_.for_each(n, 3e5 * static_cast<double>(n),
                     [&](Index k) { scores.col(k) = pooled[k]->sensor_scores(sizes); });
-  Index best = 0;
-  if (!(-scores.rowwise().sum().minCoeff(&best) > shared_sensor_charge(n))) return;
+  // The prior with the highest marginal likelihood. A size stands for a cell in proportion to it.
+  const Eigen::ArrayXd least = scores.colwise().minCoeff();
+  const Matrix likelihoods = (-0.5 * (scores.array().rowwise() - least.transpose())).exp();
+  std::optional<OrderPrior> best;
+  double most = shared_sensor_charge(n);
+  for (Index k = 0; k < sizes.size(); ++k) {
+    const OrderPrior prior{sizes[k], kSensorSpread * sizes[k]};
+    const Vector weights =
+        sizes.unaryExpr([&](double size) { return size * std::exp(-prior.deviance(size) / 2); });
+    const double gain =
+        2 * (cross(likelihoods, weights) / weights.sum()).array().log().sum() - least.sum();
+    if (!(gain > most)) continue;
+    most = gain;
+    best = prior;
+  }
+  if (!best) return;
   all_sensors_ = true;
-  workers_.for_each(n, 3e6 * static_cast<double>(n), [&](Index k) {
-    pooled[k]->share_sensor_noise({sizes[best], kSensorSpread * sizes[best]});
-  });
+  workers_.for_each(n, 3e6 * static_cast<double>(n),
+                    [&](Index k) { pooled[k]->share_sensor_noise(*best); });
   if (!failed()) charge_exceptions();
 }
 

@@ -197,7 +197,12 @@ void Refiner::conclude() {
     const Vector sigma = (refined.error_variance.array() * count /
                           (count - refined.parameters.array()).max(count / 2))
                              .sqrt();
-    system.covariance = sigma.asDiagonal() * correlation * sigma.asDiagonal();
+    // Outside a band the errors are the recorder's, and share less than the system's noise does.
+    const Eigen::ArrayXd variances = system.covariance.diagonal();
+    const Vector scales =
+        in_band ? Vector((variances > 0).select(sigma.array() / variances.sqrt(), 0)) : sigma;
+    system.covariance =
+        scales.asDiagonal() * (in_band ? system.covariance : correlation) * scales.asDiagonal();
   }
   silence_constants(system.covariance);
   refined.error_correlation = correlation;

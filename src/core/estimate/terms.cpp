@@ -156,7 +156,8 @@ std::vector<Terms> TermSearch::neighbours(const Terms& terms) const {
     }
     found.push_back(next);
     next.own = !next.own;
-    if (request_.own && request_.lags == 1 && !request_.in_band) found.push_back(next);
+    if (request_.own && request_.lags == 1 && !request_.in_band && !pooled_sensor_)
+      found.push_back(next);
   };
   const auto& [own, sensor, shift, ar, ma] = terms;
   offer(terms);
