@@ -133,3 +133,12 @@ test_that("a common factor with a longer memory does not give all channels the c
   error <- function(fit) mean(residuals(fit, x)[1001:1500, ]^2)
   expect_lt(error(fit), 1.03 * error(one_pass(x[1:1000, ])))
 })
+
+test_that("many channels with shared noise and sensor noise get a model that is stable", {
+  common <- c(simulated(900, folti(1.3, -0.05), 2))
+  x <- simulated(900, folti(1.2, diag(-0.1, 66), 0.5, sensor_sd = 1)) + common
+  fit <- fogs_fit(x[1:600, ])
+  expect_true(folti_stability(fit)$stable)
+  error <- function(fit) mean(residuals(fit, x)[601:900, ]^2)
+  expect_lt(error(fit), 1.05 * error(one_pass(x[1:600, ])))
+})

@@ -114,15 +114,15 @@ void Learner::choose_again(const Model& start) {
     }
   }
   const Matrix between = direction.between_channels();
-  std::vector<ComplexMatrix> coupling;
-  const bool driven = !between.isZero(0) && !spectra_->is_apart();
-  if (driven) coupling = spectra_->coupled(direction, workers_);
-
   alone_ = {direction, correlation_};
   alone_.model.ar = Matrix::Zero(n, std::max(kMostAr, wanted_.ar));
   alone_.model.ma = Matrix::Zero(n, std::max(kMostMa, wanted_.ma));
   alone_.model.sensor_sd = Vector::Zero(n);
   system_ = alone_;
+  // A channel apart has its own lags stand in for its couplings, until the joint fit parts them.
+  const bool driven = !between.isZero(0) && !(spectra_->is_apart() && can_join());
+  std::vector<ComplexMatrix> coupling;
+  if (driven) coupling = spectra_->coupled(direction, workers_);
   searches_.clear();
   searches_.resize(n);
   untied_.clear();

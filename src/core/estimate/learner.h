@@ -81,6 +81,7 @@ class Learner {
                         double& least);
   double mean_dispersion() const;
   bool can_join() const;
+  bool holds_couplings() const { return !can_join() && system_.model.is_coupled(); }
   std::vector<std::pair<Index, const Candidate*>> rivals() const;
   bool is_free(Index to, Index col) const;
   // Learns the sparse prior from the joint likelihood around `system`, and gives that its

@@ -130,7 +130,8 @@ Vector Learner::score_of_couplings(const CrossSpectrum& spectrum, NoisyModel sys
 }
 
 // The channels of a record mostly share their instrument. So unless most of them need more than the
-// one-pass model, one that does is an exception, with a prior probability of 1 / n.
+// one-pass model, one that does is an exception, with a prior probability of 1 / n. Where the
+// couplings cannot follow the new term, the charge for that is doubled.
 void Learner::charge_exceptions() {
   double count = 0, further = 0;
   for (const auto& search : searches_) {
@@ -139,18 +140,19 @@ void Learner::charge_exceptions() {
   }
   if (2 * further > count) return;
   for (const auto& search : searches_) {
-    if (search) search->charge_exception(2 * std::log(count));
+    if (search) search->charge_exception((holds_couplings() ? 4 : 2) * std::log(count));
   }
 }
 
 // Sensor noise that is too weak to show in most channels can be plain in all together. Then each
-// gets it, so that their orders mean the same, and the others steady its size.
+// gets it, so that their orders mean the same, and the others steady its size. Couplings that were
+// fitted to the noisy values would then have to change too, which takes the joint likelihood.
 void Learner::pool_sensor_noise() {
   std::vector<TermSearch*> pooled;
   for (const auto& search : searches_) {
     if (search) pooled.push_back(search.get());
   }
-  if (pooled.size() < kLeastPooled || !settings_.prior || !band_.is_whole() || !wanted_.joint ||
+  if (pooled.size() < kLeastPooled || !settings_.prior || !band_.is_whole() || holds_couplings() ||
       wanted_.sensor_noise == Choice::kNo || wanted_.ar > 0 || wanted_.ma > 0) {
     return;
   }

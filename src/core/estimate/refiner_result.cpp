@@ -185,9 +185,13 @@ void Refiner::conclude() {
   const Matrix correlation = correlation_of(errors, roots, refined.error_variance);
   if (!correlation.allFinite() || !refined.error_variance.allFinite()) return;
 
-  if (comparable && n <= kMostWhitenedTogether && model.alpha.minCoeff() > -kRivalDistance) {
+  if (comparable && model.alpha.minCoeff() > -kRivalDistance) {
     Vector variances;
-    const Matrix first = correlation_of(first_errors_, roots, variances);
+    const Matrix first = correlation_of(
+        n <= kMostWhitenedTogether
+            ? first_errors_
+            : equation_errors(first_model(), record_, {}, first_equation(), workers_),
+        roots, variances);
     const double loss =
         row_deviance(refined.error_variance, correlation) - row_deviance(variances, first);
     if (loss * roots.squaredNorm() > kWorseDeviance * static_cast<double>(n)) return;

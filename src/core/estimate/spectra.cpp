@@ -90,7 +90,7 @@ ChannelSpectrum Spectra::channel(Index channel, const std::vector<ComplexMatrix>
     const Bin& bin = bins_[b];
     columns.resize(bin.size, size);
     Index next = 0;
-    columns.col(next++) = (is_apart() ? alone_ : rows_)[b].column(channel);
+    columns.col(next++) = (is_apart() && coupling == nullptr ? alone_ : rows_)[b].column(channel);
     if (coupling != nullptr) columns.col(next++) = (*coupling)[b].column(channel);
     for (Index k = rows_[b].cols() - inputs; k < rows_[b].cols(); ++k) {
       columns.col(next++) = rows_[b].column(k);
