@@ -203,10 +203,10 @@ stack_windows <- function(parts, labels) {
   list(
     alpha = by_window("alpha"), sigma = by_window("sigma"),
     A = array(joined("A"), c(n, n, ncol(scores)), list(channels, channels, NULL)),
-    nmse = data.frame(
+    nmse = list2DF(list(
       recording = rep(labels, lengths(lapply(parts, `[[`, "start"))), start = joined("start"),
       train = scores[1, ], test = scores[2, ], last_value = scores[3, ]
-    ),
+    )),
     time = like_time(joined("time"), parts[[1]]$time), shrink = joined("shrink"),
     reason = joined("reason")
   )
