@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <vector>
 
 #include "estimate/constants.h"
@@ -39,8 +40,8 @@ double least_bic(const Subsets& all, Index target, const std::vector<Index>& can
     }
   }
   for (std::size_t k = taken.size(); k-- > 0;) {
-    std::vector<Index> fewer = taken;
-    fewer.erase(fewer.begin() + static_cast<Index>(k));
+    std::vector<Index> fewer;
+    std::remove_copy(taken.begin(), taken.end(), std::back_inserter(fewer), taken[k]);
     const double shorter = bic(given(fewer).left(target), fewer.size());
     if (shorter < least) {
       least = shorter;

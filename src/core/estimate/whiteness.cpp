@@ -109,8 +109,9 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
   const Index n = model.channels();
   const auto channels = static_cast<double>(n);
   const auto rows = static_cast<double>(errors.rows());
-  // A negative first lag may be the mirror image of a negative order, which leaves no trace.
-  const bool mirrored = (model.alpha + model.coupling.diagonal()).minCoeff() * std::sqrt(rows) < -2;
+  // With A[i, i] near -1, an order may be the mirror image of a negative one, and leave no trace.
+  const Eigen::ArrayXd own = model.coupling.diagonal();
+  const bool mirrored = (own < kMirrorLag - 1 && own + model.alpha.array() < 0).any();
   if (mirrored || shares_noise(correlation, rows / 2)) return false;
   const double slack = kWhiteGrowth * std::max(std::log(rows / kWhiteRows), 0.0);
   const double work = 20 * static_cast<double>(errors.size());
