@@ -87,6 +87,7 @@ cycle_note <- function(model) {
 refinement_notes <- function(fit) {
   did <- function(step) isTRUE(fit[["refinement"]][step])
   spikes <- utils::head(fit[["spikes"]], 3)
+  could_join <- length(fit$alpha) > 1 && !is_short_record(fit) && is.null(fit$B)
   c(
     if (has_band(fit)) {
       paste0(
@@ -110,7 +111,11 @@ refinement_notes <- function(fit) {
         "which forecasts better. Intervals and tests assume neither; nor does `prior = FALSE`."
       )
     },
-    if (did("joint")) "The channels were fitted jointly, with their noise correlated.",
+    if (did("joint")) {
+      "The channels were fitted jointly, with their noise correlated."
+    } else if (did("likelihood") && could_join) {
+      "Each channel was refined by itself: the joint likelihood failed or does not serve this data."
+    },
     if (did("scaled")) "The trials differ in scale, and were weighted for it.",
     channel_note(
       fit, fit$channels[["dispersion"]] > constants$noted_dispersion,

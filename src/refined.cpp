@@ -5,12 +5,7 @@ namespace {
 
 Rcpp::List to_r(const Refined& refined) {
   const Model& model = refined.system.model;
-  return Fields()
-      .add("alpha", model.alpha)
-      .add("coupling", model.coupling)
-      .add("gain", model.gain)
-      .add("mean", model.mean)
-      .add("drift", model.drift)
+  return equation_fields(model)
       .add("ar", model.ar)
       .add("ma", model.ma)
       .add("sensor_sd", model.sensor_sd)

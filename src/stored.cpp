@@ -214,14 +214,17 @@ std::vector<History> as_histories(SEXP stored, Index channels) {
   return histories;
 }
 
-Rcpp::List to_r(const Solution& solution) {
-  const Model& model = solution.model;
+Fields equation_fields(const Model& model) {
   return Fields()
       .add("alpha", model.alpha)
       .add("coupling", model.coupling)
       .add("gain", model.gain)
       .add("mean", model.mean)
-      .add("drift", model.drift)
+      .add("drift", model.drift);
+}
+
+Rcpp::List to_r(const Solution& solution) {
+  return equation_fields(solution.model)
       .add("sigma", solution.sigma)
       .add("rss", solution.residual_squares)
       .add("parameters", solution.parameters)
@@ -235,7 +238,6 @@ Rcpp::List to_r(const Solution& solution) {
       .add("probability", solution.probability)
       .add("wandering", solution.wandering)
       .add("least_shrinkage", solution.dependence.shrinkage)
-      .add("converged", solution.converged)
       .add("constant", flags(solution.dependence.constant))
       .add("dependent", flags(solution.dependence.dependent))
       .list();

@@ -24,6 +24,8 @@ Accumulator as_accumulator(const Rcpp::List& stored);
 Rcpp::NumericVector to_r(const std::vector<History>& histories);
 std::vector<History> as_histories(SEXP stored, Index channels);
 
+// The orders, coefficients, mean and drift.
+Fields equation_fields(const Model& model);
 Rcpp::List to_r(const Solution& solution);
 
 }  // namespace fogs

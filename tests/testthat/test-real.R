@@ -52,7 +52,7 @@ test_that("30 volatility indices fitted together forecast a day ahead better tha
   x <- log(as.matrix(get(load(outside_file("series", "oxfordman_wide_rv.rda")))[-1]))
   x[!is.finite(x)] <- NA
   fit <- fogs_fit(x[1:900, ])
-  expect_false(fit$refinement[["joint"]])
+  expect_match(printed(fit), "refined by itself")
   held <- bridged(x)
   har <- vapply(1:30, function(i) {
     means <- cbind(1, sapply(c(1, 5, 22), function(k) filter(held[, i], rep(1 / k, k), sides = 1)))

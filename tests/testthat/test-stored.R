@@ -111,3 +111,28 @@ test_that("a model that does not add up is refused", {
     print(replace(two_channels(), "A", NULL)), "The field \"A\" of `x` was edited or lost"
   )
 })
+
+test_that("objects stored in format 2 open and give what they gave", {
+  old <- readRDS(test_path("fixtures", "format-2.rds"))
+  expect_near(folti_impulse(old$model, 5), old$results$impulse, 1e-10)
+  kinds <- names(old$fits)
+  if (!suppressWarnings(requireNamespace("tsibble", quietly = TRUE))) {
+    kinds <- setdiff(kinds, "tsibble")
+  }
+  for (name in kinds) {
+    fit <- old$fits[[name]]
+    expect_identical(coef(fit), old$results$coefficients[[name]])
+    forecast <- predict(fit, 3, newxreg = if (!is.null(fit$B)) 1:3)
+    expect_equal(forecast[c("pred", "time")], old$results$forecasts[[name]], tolerance = 1e-6)
+    if (is.null(fit$stream)) {
+      expect_equal(tail(residuals(fit), 2), old$results$last_residuals[[name]], tolerance = 1e-5)
+    }
+    expect_match(printed(summary(fit)), "fit of [12] channel")
+    expect_s3_class(update(fit), class(fit), exact = TRUE)
+  }
+  continued <- update(old$stream, old$later)
+  expect_near(coef(fogs_fit(continued, refine = FALSE)), old$results$continued, 1e-4)
+  expect_near(fogs_fit(continued)$alpha, old$fits$stream$alpha, 0.05)
+  expect_identical(update(old$dated_stream, old$dated_later)$rows, old$results$dated_rows)
+  expect_identical(as.data.frame(old$windows), old$results$table)
+})

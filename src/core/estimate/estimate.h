@@ -23,7 +23,6 @@ struct Solution {
   Vector parameters;             // the effective coefficients, the start terms and the order
   Vector shift, first_error;     // see StartTerms
   Vector rival, rival_deviance;  // the next local minimum, or NaN
-  bool converged = true;         // false if an iteration stopped at its limit
 };
 
 struct Estimate : Solution {

@@ -15,7 +15,6 @@ OrderRule least_loss(const GridSearch& method) {
     const Minima minima = search.minimise(objective, interval);
     if (std::isnan(minima.best.alpha)) throw Failure("damaged");
     OrderEstimate order(minima.best.alpha);
-    order.converged = minima.best.converged;
     if (!(minima.best.value > 0)) return order;
     if (!std::isnan(minima.rival.alpha)) {
       order.rival = minima.rival.alpha;

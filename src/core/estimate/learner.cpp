@@ -35,10 +35,10 @@ Effort joint_effort(Index channels, int steps) {
           channels > 6 ? 30 : 1};
 }
 
-void give_prior(Parameter& parameter, const OrderPrior& prior) {
+void give_prior(Parameter& parameter, const PooledPrior& prior) {
   parameter.centre = prior.centre;
   parameter.ridge = prior.weight(prior.centre);
-  parameter.degrees = OrderPrior::kDegrees + 1;
+  parameter.degrees = PooledPrior::kDegrees + 1;
 }
 
 // The variance of the first free parameter.
@@ -266,7 +266,7 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
       list.push_back({{{Kind::kOrder, i}},
                       model.alpha[i] < 0 ? wanted_.least_orders[i] : interval.lower,
                       interval.upper});
-      const std::optional<OrderPrior>& pooled = searches_[i]->order_prior();
+      const std::optional<PooledPrior>& pooled = searches_[i]->order_prior();
       if (pooled && std::isnan(shrink)) give_prior(list.back(), *pooled);
     }
     for (Index col = 0; col < model.coupling.cols(); ++col) {
@@ -291,7 +291,7 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
       list.push_back({{{Kind::kMa, i, k}}, terms.ma == 1 ? -kLargestMaRoot : -kInfinity});
     if (terms.sensor || all_sensors_) list.push_back({{{Kind::kSensor, i}}, 0});
     // The size log(1 + variance) of the channel's own likelihood becomes the variance.
-    const std::optional<OrderPrior>& size = searches_[i]->sensor_prior();
+    const std::optional<PooledPrior>& size = searches_[i]->sensor_prior();
     if (size && std::isnan(shrink))
       give_prior(list.back(), {std::expm1(size->centre), size->scale * std::exp(size->centre)});
   }

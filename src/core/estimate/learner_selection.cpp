@@ -164,10 +164,10 @@ void Learner::pool_sensor_noise() {
   // The prior with the highest marginal likelihood. A size stands for a cell in proportion to it.
   const Eigen::ArrayXd least = scores.colwise().minCoeff();
   const Matrix likelihoods = (-0.5 * (scores.array().rowwise() - least.transpose())).exp();
-  std::optional<OrderPrior> best;
+  std::optional<PooledPrior> best;
   double most = shared_sensor_charge(n);
   for (Index k = 0; k < sizes.size(); ++k) {
-    const OrderPrior prior{sizes[k], kSensorSpread * sizes[k]};
+    const PooledPrior prior{sizes[k], kSensorSpread * sizes[k]};
     const Vector weights =
         sizes.unaryExpr([&](double size) { return size * std::exp(-prior.deviance(size) / 2); });
     const double gain =
@@ -192,7 +192,7 @@ void Learner::pool_orders() {
     pooled.push_back(searches_[i].get());
     minima.push_back(searches_[i]->choices());
   }
-  const std::optional<OrderPrior> prior = learn_order_prior(minima);
+  const std::optional<PooledPrior> prior = learn_order_prior(minima);
   if (!prior) return;
   workers_.for_each(static_cast<Index>(pooled.size()), 1e5 * static_cast<double>(pooled.size()),
                     [&](Index k) { pooled[k]->prefer(*prior); });

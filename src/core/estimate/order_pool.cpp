@@ -15,7 +15,7 @@ constexpr double kPriorOrders = 2;
 constexpr int kSteps = 30;
 
 // One step of EM. Returns -2 log of the marginal likelihood before it.
-double improve(OrderPrior& prior, const std::vector<std::vector<OrderChoice>>& channels) {
+double improve(PooledPrior& prior, const std::vector<std::vector<OrderChoice>>& channels) {
   const auto count = static_cast<double>(channels.size()) + kPriorOrders;
   double deviance =
       2 * count * std::log(prior.scale) + kPriorOrders * std::pow(kPriorScale / prior.scale, 2);
@@ -42,20 +42,21 @@ double improve(OrderPrior& prior, const std::vector<std::vector<OrderChoice>>& c
 
 }  // namespace
 
-double OrderPrior::deviance(double alpha) const {
+double PooledPrior::deviance(double alpha) const {
   return (kDegrees + 1) * std::log1p(std::pow((alpha - centre) / scale, 2) / kDegrees);
 }
 
-double OrderPrior::weight(double alpha) const {
+double PooledPrior::weight(double alpha) const {
   return (kDegrees + 1) / (kDegrees * scale * scale + std::pow(alpha - centre, 2));
 }
 
-std::optional<OrderPrior> learn_order_prior(const std::vector<std::vector<OrderChoice>>& channels) {
+std::optional<PooledPrior> learn_order_prior(
+    const std::vector<std::vector<OrderChoice>>& channels) {
   if (channels.size() < kLeastPooled) return {};
-  OrderPrior best{0, 1};
+  PooledPrior best{0, 1};
   double least = kInfinity;
   for (const double centre : {0.1, 0.8, 1.5}) {
-    OrderPrior prior{centre, kPriorScale / 2};
+    PooledPrior prior{centre, kPriorScale / 2};
     double deviance = 0;
     for (int step = 0; step < kSteps; ++step) deviance = improve(prior, channels);
     if (!(deviance < least)) continue;

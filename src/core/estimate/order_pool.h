@@ -16,7 +16,8 @@ struct OrderChoice {
   double alpha, deviance;
 };
 
-struct OrderPrior {
+// A Student prior that the channels share: on their orders, or on their sensor noise.
+struct PooledPrior {
   // Tails this heavy let a channel with clear evidence stand apart.
   static constexpr double kDegrees = 8;
 
@@ -31,6 +32,6 @@ struct OrderPrior {
 // From the orders that each channel might take, all equally likely before the data: its estimate
 // first, and the deviances above that one's. Empty if there are few channels, or if the prior would
 // move none to another minimum.
-std::optional<OrderPrior> learn_order_prior(const std::vector<std::vector<OrderChoice>>& channels);
+std::optional<PooledPrior> learn_order_prior(const std::vector<std::vector<OrderChoice>>& channels);
 
 }  // namespace fogs

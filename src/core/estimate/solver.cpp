@@ -1,7 +1,6 @@
 #include "estimate/solver.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <utility>
 
@@ -51,7 +50,6 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
   Solution solution = blank_solution(design, penalty);
   Model& model = solution.model;
   const Search search(interpolant, settings.intervals[0]);
-  std::atomic<bool> converged{true};
   const auto order_in = [&](const Objective& objective, const Interval& interval, double count) {
     return interval.points() == 1 ? OrderEstimate(interval.lower)
                                   : rule(search, objective, interval, count);
@@ -71,7 +69,6 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
     const auto objective = [&profile](const Matrix& weights) { return profile.objective(weights); };
     const OrderEstimate estimate =
         common && !known ? *common : order_in(objective, interval, profile.count());
-    if (!estimate.converged) converged = false;
     const Matrix weights = interpolant.at(estimate.mixture.alpha);
     const ChannelFit fit = profile.fit(
         weights.cols() == 1 ? weights : interpolant.at(Vector::Constant(1, estimate.alpha)),
@@ -90,7 +87,6 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
     solution.rival[i] = estimate.rival;
     solution.rival_deviance[i] = estimate.rival_deviance;
   });
-  solution.converged = converged;
 
   // The regression measures from the origin, and the model from its mean. So the drift is the
   // regression's constant + (A_1 + ... + A_p) (mean - origin) - B (the inputs' origin).
@@ -125,7 +121,7 @@ Solution solve_pooled(const Statistics& data, const Penalty& penalty, const Sett
   minima.erase(
       std::remove_if(minima.begin(), minima.end(), [](const auto& own) { return own.empty(); }),
       minima.end());
-  const std::optional<OrderPrior> prior = learn_order_prior(minima);
+  const std::optional<PooledPrior> prior = learn_order_prior(minima);
   if (!prior) return alone;
   const auto pooled = [&](const Search& search, const Objective& objective,
                           const Interval& interval, double count) {

@@ -24,7 +24,6 @@ struct OrderEstimate {
   double alpha;
   Mixture mixture;
   double rival = kMissing, rival_deviance = kMissing;
-  bool converged = true;
 
   explicit OrderEstimate(double alpha)
       : alpha(alpha), mixture{Vector::Constant(1, alpha), Vector::Ones(1)} {}

@@ -73,7 +73,7 @@ Optimum TermSearch::descend(const Terms& terms, const Vector& start, const Bound
     for (Index k = 0; k < result.gradient.size(); ++k) {
       const Index p = free[k];
       if (p < layout.drivers || p >= layout.sensor) result.curvature(k, k) += kLeastCurvature;
-      const std::optional<OrderPrior>& pooled = p == 0 ? pooled_ : pooled_sensor_;
+      const std::optional<PooledPrior>& pooled = p == 0 ? pooled_ : pooled_sensor_;
       if ((p == 0 || p == layout.sensor) && prior && pooled) {
         // The score divides the deviance by the dispersion, and this prior is not to be.
         const double weight = dispersion_ * pooled->weight(parameters[p]);
@@ -296,7 +296,7 @@ std::vector<OrderChoice> TermSearch::choices() const {
   return found;
 }
 
-void TermSearch::prefer(const OrderPrior& prior) {
+void TermSearch::prefer(const PooledPrior& prior) {
   pooled_ = prior;
   for (auto& [terms, optimum] : candidates_) {
     const double lower = optimum.parameters[0] < 0 ? request_.lower : std::max(request_.lower, 0.0);
@@ -319,7 +319,7 @@ Vector TermSearch::sensor_scores(const Vector& sizes) const {
   return scores;
 }
 
-void TermSearch::share_sensor_noise(const OrderPrior& prior) {
+void TermSearch::share_sensor_noise(const PooledPrior& prior) {
   pooled_sensor_ = prior;
   request_.sensor = Choice::kYes;
   candidates_.clear();

@@ -53,12 +53,12 @@ class TermSearch {
   // The best candidate's order and those of the others, with their scores above its own.
   std::vector<OrderChoice> choices() const;
   // Chooses among the candidates again, with this prior in their scores.
-  void prefer(const OrderPrior& prior);
+  void prefer(const PooledPrior& prior);
   // How far the score lies above the best one, with sensor noise of each of these rising sizes for
   // which nothing is charged, and with no other noise term. The sizes are as in ChannelLayout.
   Vector sensor_scores(const Vector& sizes) const;
   // Searches again with sensor noise, whose size has this prior.
-  void share_sensor_noise(const OrderPrior& prior);
+  void share_sensor_noise(const PooledPrior& prior);
 
   const Candidate& best() const { return candidates_[best_]; }
   const std::vector<Candidate>& candidates() const { return candidates_; }
@@ -94,8 +94,8 @@ class TermSearch {
   const ChannelLayout layout;
   const ChannelLikelihood likelihood;
   const TermRequest& request() const { return request_; }
-  const std::optional<OrderPrior>& order_prior() const { return pooled_; }
-  const std::optional<OrderPrior>& sensor_prior() const { return pooled_sensor_; }
+  const std::optional<PooledPrior>& order_prior() const { return pooled_; }
+  const std::optional<PooledPrior>& sensor_prior() const { return pooled_sensor_; }
 
  private:
   Optimum descend(const Terms& terms, const Vector& start, const Bounds& limits, bool prior,
@@ -115,7 +115,7 @@ class TermSearch {
   Charges charges_ = kChoiceCharges;
   std::vector<Candidate> candidates_;
   std::vector<Terms> explored_;
-  std::optional<OrderPrior> pooled_, pooled_sensor_;
+  std::optional<PooledPrior> pooled_, pooled_sensor_;
   std::size_t best_ = 0;
   double dispersion_ = 1;
   double shift_variance_ = 1;  // under the best model that has a shift

@@ -141,7 +141,6 @@ Estimate fit_with_offsets(std::vector<Recording>& trials, const Estimator& estim
     settled = round > 0 && change < kOffsetOrderTolerance &&
               std::abs(scale / last - 1) < kOffsetScaleTolerance;
   }
-  fit.converged = fit.converged && settled;
   count_offsets(fit, extra);
 
   offsets = expect(fit, trials, means, prior, workers).offsets;

@@ -115,7 +115,7 @@ Minimum Search::refine(const Objective& objective, const Interval& interval, Ind
     if (high - low <= 1.5 * reach) return best;
     centre = next > low && next < high && round % 6 < 5 ? next : (low + high) / 2;
   }
-  return {best.alpha, best.value, false};
+  return best;
 }
 
 LevelSet Search::level_set(const Objective& objective, const Interval& interval,

@@ -25,7 +25,6 @@ struct Interval {
 
 struct Minimum {
   double alpha = kMissing, value = kInfinity;
-  bool converged = true;
 };
 
 struct Minima {
