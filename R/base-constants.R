@@ -53,6 +53,10 @@ constants <- list(
   # Above 32 channels, their noise is taken in 16 groups. That changes a variance by a few percent.
   rival_sources = 16,
 
+  # The joint likelihood less than halves an order's variance while this share of each channel's
+  # noise is its own.
+  unshared_noise = 0.5,
+
   # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
   # gives. Intervals are then a fifth wider.
   noted_dispersion = 1.5,

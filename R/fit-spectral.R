@@ -1,8 +1,9 @@
 # The evidence of the default estimator, which allows for its choice of terms.
 #
 # Each channel's deviance at an order is the least over all the sets of terms that its search found
-# plausible, each with a small charge. Where the one-pass fit was kept, its own deviance is one of
-# them. Coefficients come from the joint likelihood, or else from the one-pass regression.
+# plausible, each with a small charge. Where the one-pass fit was kept, or nearly so, its own
+# deviance is one of them.
+# Coefficients come from the joint likelihood, or else from the one-pass regression.
 
 #' The evidence of a fit with `refine = TRUE`
 #'
@@ -37,7 +38,8 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   basis <- c(unclass(rowwise)[c("estimate", "pooled", "degrees", "shrunk", "notes")], list(
     rowwise = rowwise, profiles = found$profiles, joint = joint, refined = refined,
     range = order_range(estimate), as_fitted = as_fitted,
-    beyond_least_squares = has_noise_terms(estimate) || has_band(estimate)
+    beyond_least_squares = has_noise_terms(estimate) || has_band(estimate),
+    rowwise_counts = !refined || is_nearly_one_pass(estimate)
   ))
   if (!is.null(joint)) {
     basis$shrunk <- identical(estimate$control$shrink, Inf)
@@ -51,6 +53,21 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   }
   class(basis) <- "spectral"
   with_nodes(basis)
+}
+
+#' Does a refined fit differ from the one-pass fit only by a modest correlation of its noise?
+#'
+#' The one-pass profile is then as valid, and keeps the shape that the joint one only approximates.
+#'
+#' @param fit A result of `as_estimated()`.
+#' @return A flag.
+#' @noRd
+is_nearly_one_pass <- function(fit) {
+  n <- length(fit$alpha)
+  fit$refinement[["joint"]] && !any(
+    has_noise_terms(fit), has_band(fit), has_offsets(fit), fit$channels$missing > 0,
+    fit$refinement[["scaled"]], !all(fit$control$mask), fit$alpha < 0
+  ) && mean(1 / diag(solve(fit$cor + diag(constants$noise_rank, n)))) > constants$unshared_noise
 }
 
 #' Run the core on a fit's data or stream again, for its evidence
@@ -118,9 +135,9 @@ with_nodes <- function(basis) {
 #'
 #' @param basis The evidence.
 #' @param i Whole number.
-#' @return A flag: the fit is the one-pass one, or the channel is constant.
+#' @return A flag: the fit is nearly the one-pass one, or the channel is constant.
 #' @noRd
-uses_rowwise <- function(basis, i) !basis$refined || length(basis$profiles[[i]]$alpha) == 0
+uses_rowwise <- function(basis, i) basis$rowwise_counts || length(basis$profiles[[i]]$alpha) == 0
 
 #' A part of each channel's profile, by linear interpolation
 #'

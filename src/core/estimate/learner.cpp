@@ -490,10 +490,13 @@ bool Learner::complete(bool alone) {
     }
     const bool swapped = try_sensor_noise(spectrum, units, found, least);
     double marginal = kMissing;
-    if (prior_.probability.size() > 0) {
+    // The selection takes the deviance as quadratic, which holds only near its own result.
+    for (int round = found.model.is_coupled() ? 1 : 0; round < 2 && prior_.probability.size() > 0;
+         ++round) {
       marginal = select_couplings(spectrum, found);
       least = kInfinity;
       descend(found, kJointSteps);
+      if (!found.model.is_coupled()) break;
     }
     if (least == kInfinity) return true;
     const NoisyModel system{
