@@ -218,6 +218,7 @@ std::vector<Terms> Learner::terms() const {
 }
 
 double Learner::mean_dispersion() const {
+  if (given_dispersion_ > 0) return given_dispersion_;
   double sum = 0;
   for (const auto& search : searches_) sum += search ? search->dispersion() : 1;
   return sum / static_cast<double>(searches_.size());
@@ -266,8 +267,9 @@ std::vector<Parameter> Learner::joint_parameters(const Model& model, double shri
       list.push_back({{{Kind::kOrder, i}},
                       model.alpha[i] < 0 ? wanted_.least_orders[i] : interval.lower,
                       interval.upper});
+      // Otherwise the joint likelihood knows more than the channels' own, which gave this prior.
       const std::optional<PooledPrior>& pooled = searches_[i]->order_prior();
-      if (pooled && std::isnan(shrink)) give_prior(list.back(), *pooled);
+      if (pooled && all_sensors_ && std::isnan(shrink)) give_prior(list.back(), *pooled);
     }
     for (Index col = 0; col < model.coupling.cols(); ++col) {
       const bool own = col % n == i;
@@ -443,7 +445,8 @@ bool Learner::has_weak_couplings() const {
   return std::isfinite(gain) && gain > freed + 4 * std::sqrt(2 * freed);
 }
 
-void Learner::start_uncoupled(bool sensors) {
+void Learner::start_uncoupled(bool sensors, const Learner& rival) {
+  given_dispersion_ = rival.joint_dispersion_;
   if (prior_.probability.size() > 0) prior_.ridges.setConstant(kInfinity);
   all_sensors_ = sensors;
 }
@@ -513,9 +516,9 @@ bool Learner::complete(bool alone) {
     if (failed()) return false;
     if (again && terms() != before) continue;
     system_ = system;
-    deviance_ = (std::isnan(marginal) ? least : marginal) +
-                4 * spectrum.count.sum() * units.head(n).array().log().sum();
-    deviance_ *= dispersion;
+    deviance_ =
+        std::fmax(least, marginal) + 4 * spectrum.count.sum() * units.head(n).array().log().sum();
+    joint_dispersion_ = dispersion;
     break;
   }
   joint_ = true;
@@ -524,6 +527,7 @@ bool Learner::complete(bool alone) {
 
 // A joint fit keeps the shape of each channel's own profile, which allows for its choice of terms.
 // That profile is moved to the joint estimate, and made as much steeper as the variance is less.
+// Noise terms have rivals that were never fitted jointly, so with them it is only stretched to it.
 Evidence Learner::evidence(bool coefficients) const {
   const Model& model = system_.model;
   const Index n = model.channels();
@@ -600,8 +604,12 @@ Evidence Learner::evidence(bool coefficients) const {
     if (order >= 0) {
       const double gain = search.dispersion() * first_variance(search.best().optimum.at.curvature) /
                           inverse(order, order);
-      profile.alpha.array() += model.alpha[i] - alone_.model.alpha[i];
-      profile.deviance *= std::clamp(gain, 1 / kMostJointGain, kMostJointGain);
+      const bool plain = search.best().terms.noise_terms() == 0;
+      const double from = alone_.model.alpha[i];
+      const double move = model.alpha[i] - from;
+      profile.alpha = profile.alpha.unaryExpr(
+          [&](double alpha) { return plain || (alpha - from) * move >= 0 ? alpha + move : alpha; });
+      profile.deviance *= std::clamp(gain, 1 / kMostJointGain, plain ? kMostJointGain : 1);
     }
     profile.own.array() +=
         found.coupling(i, i) - alone_.model.coupling(i, i) + found.alpha[i] - model.alpha[i];

@@ -44,7 +44,8 @@ class Learner {
 
   // Before choose(): the joint search starts from no coupling, and perhaps from sensor noise in
   // all.
-  void start_uncoupled(bool sensors);
+  // It takes the rival's dispersion, so that their scores compare.
+  void start_uncoupled(bool sensors, const Learner& rival);
 
   // Does the data call for more than the one-pass fit has, or did the user?
   bool finds_more() const;
@@ -102,7 +103,8 @@ class Learner {
   const Refining& wanted_;
   std::vector<bool> constant_;
   double deviance_ = kInfinity;
-  bool dependent_;  // is any channel a combination of others?
+  double joint_dispersion_ = 0, given_dispersion_ = 0;  // behind that deviance; and of a rival
+  bool dependent_;                                      // is any channel a combination of others?
   double shrink_;
   CouplingPrior prior_;
   bool all_sensors_ = false;  // has sensor noise been found in all channels together?

@@ -120,17 +120,21 @@ void Refiner::learn(Whitened whitened, const Model& start) {
 // Where channels share their noise, each helps to see through the others' sensor noise. That passes
 // for coupling, beside which a channel chooses the wrong terms or none. So the joint search also
 // starts from no coupling: with the terms of each channel's own spectrum, and with sensor noise in
-// all. The likeliest result stands.
+// all. The likeliest result stands, unless its sensors need more couplings.
 bool Refiner::complete() {
   const std::vector<Terms> before = learner_->terms();
   bool completed = learner_->complete();
   Model start = first_model();
   if (start.channels() > kMostRivalChannels || !screening_.band.is_whole()) return completed;
+  const auto couplings = [](const Learner& learner) {
+    return (learner.system().model.between_channels().array() != 0).count();
+  };
   const auto try_uncoupled = [&](bool sensors) {
     std::unique_ptr<Learner> other = new_learner();
-    other->start_uncoupled(sensors);
+    other->start_uncoupled(sensors, *learner_);
     other->choose(spectra_, worth_, start, signals_, levels_.shift);
     if (other->failed() || !other->complete(true) || !(other->score() < learner_->score())) return;
+    if (sensors && couplings(*other) > couplings(*learner_)) return;
     learner_ = std::move(other);
     completed = true;
   };
