@@ -59,3 +59,15 @@ test_that("scattered gaps do not smooth a rough channel's memory away", {
   holes <- replace(rough, sample(3e4, 6e3), NA)
   expect_lt(abs(fogs_fit(holes)$alpha - fogs_fit(rough)$alpha), 0.06)
 })
+
+test_that("a refinement that goes astray on exact relations is dropped, also with gaps", {
+  for (seed in 1:6) {
+    levels <- apply(simulated(91, folti(c(1, 0.9, 0.5), diag(-0.02, 3)), seed), 2, cumsum)
+    steps <- diff(levels)
+    x <- cbind(levels[-(1:2), 1:2], steps[-1, ], steps[-90, c(1, 3)])
+    x[c(40, 41, 300)] <- NA
+    squares <- function(fit) colMeans(residuals(fit)[-(1:50), ]^2) / apply(x, 2, var, na.rm = TRUE)
+    fit <- suppressWarnings(fogs_fit(unname(x), prior = FALSE))
+    expect_true(all(squares(fit) < 4 * squares(one_pass(unname(x), prior = FALSE)) + 1e-6))
+  }
+})

@@ -218,3 +218,11 @@ test_that("a fit in a band has the correlation of the system's noise, not of the
   expect_lt(cor(residuals(fit), use = "complete")[1, 2], 0.6)
   expect_equal(fit$cor[1, 2], 0.8, tolerance = 0.1)
 })
+
+test_that("stationary data that happens to end at its peak is still refined", {
+  set.seed(11)
+  x <- folti_simulate(folti(0.35, 0, ma = 0.4), 19999, burn_in = 500)
+  expect_gt(which.max(abs(x)), 18000)
+  expect_false(folti_stability(one_pass(x))$strictly_stable)
+  expect_equal(fogs_fit(x)$alpha[[1]], 0.35, tolerance = 0.1)
+})

@@ -15,8 +15,18 @@
 namespace fogs {
 namespace {
 
-// Does the record end at its peak, after much growth or under a model that grows visibly within it?
-// Such data has no spectrum. The roots of many channels are dear, and are not sought.
+// Does the last tenth of a channel lie more than twice as far from the mean of its first half as
+// that half does?
+bool departs(const Column& column, Index rows) {
+  Vector x(rows);
+  column.read(0, rows, column.first(), Fill::kBridge, x.data());
+  x.array() -= x.head(rows / 2).mean();
+  return x.tail(rows / 10 + 1).cwiseAbs2().mean() > 4 * x.head(rows / 2).cwiseAbs2().mean();
+}
+
+// Does the record end at its peak, after much growth, or after some under a model that grows
+// visibly within it? Such data has no spectrum. The roots of many channels are dear, and are not
+// sought.
 bool explodes(const std::vector<Recording>& trials, const Estimate& first, Workers& workers) {
   bool peaks_late = false;
   for (const Recording& trial : trials) {
@@ -24,7 +34,7 @@ bool explodes(const std::vector<Recording>& trials, const Estimate& first, Worke
     for (const Column& column : trial.channels) {
       if (column.peak_row() <= trial.rows * 9 / 10) continue;
       if (column.growth() > kExplosiveGrowth) return true;
-      peaks_late = true;
+      peaks_late = peaks_late || departs(column, trial.rows);
     }
   }
   if (!peaks_late || first.sigma.size() > kMostRivalChannels || first.sigma.minCoeff() == 0)

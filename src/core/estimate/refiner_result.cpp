@@ -12,6 +12,10 @@
 namespace fogs {
 namespace {
 
+// Whatever gaps, offsets or weights do to the comparison, a model that leaves a channel this many
+// times the one-pass fit's error variance has gone astray.
+constexpr double kMostErrorRatio = 2;
+
 // The deviance of errors with these variances and correlation, for one row.
 double row_deviance(const Vector& variances, Matrix correlation) {
   correlation.diagonal().array() += kLeastEigenvalue;
@@ -185,6 +189,11 @@ void Refiner::conclude() {
   const Matrix correlation = correlation_of(errors, roots, refined.error_variance);
   if (!correlation.allFinite() || !refined.error_variance.allFinite()) return;
 
+  const Eigen::ArrayXd allowed =
+      kMostErrorRatio * result_.first.sigma.cwiseQuotient(units_).cwiseAbs2();
+  if (!in_band && !settings_.refining->is_asked() &&
+      (allowed > 0 && refined.error_variance.array() > allowed).any())
+    return;
   if (comparable && model.alpha.minCoeff() > -kRivalDistance) {
     Vector variances;
     const Matrix first = correlation_of(
