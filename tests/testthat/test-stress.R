@@ -200,7 +200,7 @@ test_that("an interrupt stops the work and leaves no thread", {
   threads <- list.files("/proc/self/task")
   system2("sh", c("-c", shQuote(paste("sleep 0.3; kill -INT", Sys.getpid()))), wait = FALSE)
   outcome <- tryCatch(
-    repeat core_forecast_variance(big, diag(30), 0, 2e5, 2L),
+    for (k in 1:100) core_forecast_variance(big, diag(30), 0, 2e5, 2L),
     interrupt = function(condition) "interrupted"
   )
   expect_identical(outcome, "interrupted")
