@@ -57,9 +57,9 @@
 #'   order. Once there is such a term, `A[i, i]` is kept only if it lowers the deviance by 2.
 #' * **Channels share their instrument.** Unless most of `n` channels take such a term, one that
 #'   does must gain `2 * log(n)` more. From 8 channels on, all get sensor noise if that lowers the
-#'   total deviance by `7 + n`, where its ratio to each channel's own noise has a Student prior around
-#'   a common value. Coupled channels without a joint likelihood get no such pooling, and must gain
-#'   `4 * log(n)` more.
+#'   total deviance by `7 + n`, where its ratio to each channel's own noise has a Student prior
+#'   around a common value. Coupled channels without a joint likelihood get no such pooling, and
+#'   must gain `4 * log(n)` more.
 #' * **A trend, one level shift in each channel, and cycles** are subtracted from the data. Cycles
 #'   are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
 #'   you ask, a trend is sought only in a single trial, and none of these with inputs.

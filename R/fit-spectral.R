@@ -297,8 +297,8 @@ channel_deviance <- function(fit, arguments, alpha) {
 #' The score test of all couplings, for a fit with sensor noise
 #'
 #' @param fit A checked fit.
-#' @return A numeric vector of the `statistic` and its `degrees` of freedom, or `NULL` if the fit has
-#'   no sensor noise or no joint likelihood.
+#' @return A numeric vector of the `statistic` and its `degrees` of freedom, or `NULL` if the fit
+#'   has no sensor noise or no joint likelihood.
 #' @noRd
 coupling_score <- function(fit) {
   if (!any(fit$sensor_sd > 0)) {

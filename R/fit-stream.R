@@ -82,7 +82,9 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
   if (first) stream <- open_stream(stream, chunk)
   stream$missing <- stream$missing + chunk$missing
   # A stream that could not be fitted is refused now, not when its rows are gone.
-  check_gap_memory(stream$state$moments, 6, sum(stream$missing > 0))
+  if (any(chunk$missing > 0)) {
+    check_gap_memory(chunk_settings(stream, chunk), 6, sum(stream$missing > 0))
+  }
   stream$rows <- total
   stream$frame$calendar <- chunk$frame$calendar
   added <- stream$filled + seq_len(nrow(chunk$values))
@@ -108,7 +110,7 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
 open_stream <- function(stream, chunk) {
   n <- ncol(chunk$values)
   names <- stream[["names"]] %||% chunk$names
-  settings <- core_settings(stream$arguments, n, names, ncol(chunk$inputs) %||% 0L, Inf)
+  settings <- chunk_settings(stream, chunk)
   settings$input_lag <- one_delay(control_of(stream$arguments))
   buffer <- function(part) {
     if (!is.null(part)) matrix(0, stream_buffer, NCOL(part))
@@ -124,6 +126,16 @@ open_stream <- function(stream, chunk) {
   )
   stream$frame <- frame[intersect(c("kind", "attributes", "timing", "index"), names(frame))]
   utils::modifyList(stream, opened)
+}
+
+#' The core's settings for a stream
+#'
+#' @param stream,chunk As in `open_stream()`.
+#' @return As `core_settings()`.
+#' @noRd
+chunk_settings <- function(stream, chunk) {
+  names <- stream[["names"]] %||% chunk$names
+  core_settings(stream$arguments, ncol(chunk$values), names, ncol(chunk$inputs) %||% 0L, Inf)
 }
 
 #' The first rows of a buffer, then a chunk

@@ -69,9 +69,9 @@ likelihood. Each must lower the deviance by 5 to 8, since each can also mimic a 
 order. Once there is such a term, \code{A[i, i]} is kept only if it lowers the deviance by 2.
 \item \strong{Channels share their instrument.} Unless most of \code{n} channels take such a term, one that
 does must gain \code{2 * log(n)} more. From 8 channels on, all get sensor noise if that lowers the
-total deviance by \code{7 + n}, where its ratio to each channel's own noise has a Student prior around
-a common value. Coupled channels without a joint likelihood get no such pooling, and must gain
-\code{4 * log(n)} more.
+total deviance by \code{7 + n}, where its ratio to each channel's own noise has a Student prior
+around a common value. Coupled channels without a joint likelihood get no such pooling, and
+must gain \code{4 * log(n)} more.
 \item \strong{A trend, one level shift in each channel, and cycles} are subtracted from the data. Cycles
 are lines in the periodogram, or harmonics of a period that the data's time suggests. Unless
 you ask, a trend is sought only in a single trial, and none of these with inputs.

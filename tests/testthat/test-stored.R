@@ -125,7 +125,8 @@ test_that("objects stored in format 2 open and give what they gave", {
     forecast <- predict(fit, 3, newxreg = if (!is.null(fit$B)) 1:3)
     expect_equal(forecast[c("pred", "time")], old$results$forecasts[[name]], tolerance = 1e-6)
     if (is.null(fit$stream)) {
-      expect_equal(tail(residuals(fit), 2), old$results$last_residuals[[name]], tolerance = 1e-5)
+      last <- unlist(tail(residuals(fit), 2))
+      expect_equal(c(last), c(unlist(old$results$last_residuals[[name]])), tolerance = 1e-5)
     }
     expect_match(printed(summary(fit)), "fit of [12] channel")
     expect_s3_class(update(fit), class(fit), exact = TRUE)
