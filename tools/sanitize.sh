@@ -20,7 +20,9 @@ CXX17FLAGS = -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=$checks -fno-sani
 LDFLAGS += -fsanitize=$checks
 FLAGS
 export R_LIBS="$work/library:$libraries" MAKEFLAGS=${MAKEFLAGS:--j2} NOT_CRAN=true
-R_MAKEVARS_USER=Makevars R CMD INSTALL --preclean --no-docs --no-test-load -l library .
+R_MAKEVARS_USER=$work/Makevars R CMD INSTALL --preclean --no-docs --no-test-load -l library .
+nm -D library/fogs/libs/fogs.so | grep -E '__[at]san_init' > /dev/null ||
+  { echo "The package was built without the sanitizer." >&2 && exit 1; }
 
 # R itself is not instrumented, so the runtime must load first. R frees little at exit.
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1
