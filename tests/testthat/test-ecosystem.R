@@ -13,6 +13,8 @@ test_that("forecast() serves the forecast package", {
   errors <- window(nottem, 1938) - found$mean
   expect_equal(forecast::accuracy(found, nottem)["Test set", "RMSE"], sqrt(mean(errors^2)))
   expect_output(expect_no_warning(forecast::checkresiduals(found, plot = FALSE)), "Ljung-Box")
+  # Older versions of forecast call functions that ggplot2 has deprecated.
+  withr::local_options(lifecycle_verbosity = "quiet")
   expect_s3_class(ggplot2::ggplot_build(forecast::autoplot(found)), "ggplot_built")
   errors <- forecast::tsCV(Nile, function(y, h) forecast(fogs_fit(y), h), initial = 97)
   expect_equal(errors[99], Nile[100] - predict(fogs_fit(Nile[1:99]))$pred[1])
@@ -49,7 +51,8 @@ test_that("tsibble's periods are read as their first days", {
 })
 
 test_that("a tsibble is data, with its own index and at most one key", {
-  skip_if_not_installed("tsibble")
+  # Loading it asks the system for its time zone, which warns in some containers.
+  suppressWarnings(skip_if_not_installed("tsibble"))
   long <- tsibble::as_tsibble(deaths)
   wide <- tsibble::as_tsibble(deaths, pivot_longer = FALSE)
   fit <- fogs_fit(wide)
@@ -63,7 +66,7 @@ test_that("a tsibble is data, with its own index and at most one key", {
 })
 
 test_that("FOGS() is a fable model of one response", {
-  skip_if_not_installed("fabletools")
+  suppressWarnings(skip_if_not_installed("fabletools"))
   fits <- fabletools::model(tsibble::as_tsibble(deaths), fogs = FOGS(log(value)))
   fit <- fogs_fit(log(fdeaths))
   own <- predict(fit, 3)
@@ -83,7 +86,7 @@ test_that("FOGS() is a fable model of one response", {
 })
 
 test_that("FOGS() takes several responses, inputs and empty last rows", {
-  skip_if_not_installed("fabletools")
+  suppressWarnings(skip_if_not_installed("fabletools"))
   wide <- tsibble::as_tsibble(deaths, pivot_longer = FALSE)
   fits <- fabletools::model(wide, FOGS(vars(mdeaths, fdeaths)))
   own <- predict(fogs_fit(deaths), 2, covariance = TRUE)
