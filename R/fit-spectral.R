@@ -2,8 +2,8 @@
 #
 # Each channel's deviance at an order is the least over all the sets of terms that its search found
 # plausible, each with a small charge. Where the one-pass fit was kept, or nearly so, its own
-# deviance is one of them.
-# Coefficients come from the joint likelihood, or else from the one-pass regression.
+# deviance is one of them. Coefficients come from the joint likelihood, or else from the one-pass
+# regression.
 
 #' The evidence of a fit with `refine = TRUE`
 #'

@@ -1,6 +1,6 @@
 # The contests of vignette("forecasts"). Run from the root of the checkout, with the packages
-# forecast, Mcomp and vars. FOGS_DATA names the folder that holds series/oxfordman_wide_rv.rda. Arguments
-# choose among the parts seasons, short, volatility and coverage.
+# forecast, Mcomp and vars. FOGS_DATA names the folder that holds series/oxfordman_wide_rv.rda.
+# Arguments choose among the parts seasons, short, volatility and coverage.
 library(fogs)
 
 # The package's rules were chosen on other series of the M3 competition than these.
