@@ -6,13 +6,13 @@ constants <- list(
   # the cost grows with their square.
   auto_lags = 10, rows_per_auto_lag = 10, auto_regressors = 512,
 
-  # With inputs, up to 8 lags are tried, which is four resonances. Lags and delays are chosen on up
-  # to 10,000 rows, since each candidate is fitted in full. An input that holds still for its first
-  # 5 rows is taken to have done so before them.
+  # With inputs, up to 8 lags are tried, which can describe four resonances. Lags and delays are
+  # chosen on up to 10,000 rows, since each candidate is fitted in full. An input that holds still
+  # for its first 5 rows is taken to have done so before them.
   plant_lags = 8, searched_rows = 10000, resting_rows = 5,
 
-  # A steady gain's interval takes 400 draws, which leaves 10 beyond each end. A singular system is
-  # given a leak of 1e-9 a row, to see which of its gains are infinite.
+  # A steady gain's interval takes 400 draws, which leaves 10 beyond each end. To see which gains of
+  # a singular system are infinite, 1e-9 is added to the diagonal of its matrix.
   gain_draws = 400, steady_leak = 1e-9,
 
   # Residuals are tested against at most 200 delayed inputs, whose cost grows with their square.
@@ -34,31 +34,40 @@ constants <- list(
   least_seasons = 3, least_band_frequencies = 8,
 
   # A common order's deviance is taken at 400 quantiles of the orders in its channels' profiles.
-  # Coefficients follow their order along a line for 3 standard errors, which is as far as the
-  # Gaussian law of the estimates can be trusted.
+  # Given an order, the coefficients follow their linear regression on it, but only up to 3 standard
+  # errors from its estimate: beyond that the Gaussian approximation fails.
   pooled_nodes = 400, linear_reach = 3,
 
-  # Up to N / 50 steps ahead of N equations, the error of the orders and of A adds under a tenth to
-  # a forecast's variance, even at a unit root. From there its weight rises, and is whole at N / 25.
-  # It is the mean over 7 x 7 models, which is within a few percent of the integral. Each counts for
-  # at most 25 times the fit's own variance, so that no single one decides the mean. A normal prior
-  # of deviation 0.3 keeps them near the fit where the data cannot tell the order from A[i, i].
-  rival_horizon = 1 / 50, rival_points = 7, most_rival_variance = 25, rival_deviation = 0.3,
-  # They lie 1.8 times the first lag's mean bias above the fit, since its error has a long lower
-  # tail. Less leaves short random walks uncovered, and more covers over 97% of an AR(1).
-  rival_bias = 1.8,
-  # In the random walks that get a short record's trend, its mean square is about twice the variance
-  # of a mean of their steps.
-  chosen_trend = 2,
-  # Above 32 channels, their noise is taken in 16 groups. That changes a variance by a few percent.
-  rival_sources = 16,
+  # With N equations, the error of the orders and of A adds under a tenth to a forecast's variance
+  # up to N / 50 steps ahead, even at a unit root. So it gets the weight 0 there, which rises
+  # linearly to 1 at N / 25 steps.
+  nearby_horizon = 1 / 50,
+  # That error is the mean over a 7 x 7 grid of nearby models, which is within a few percent of the
+  # integral. One model's squared error is capped at 25 times the fit's own forecast variance, so
+  # that no single one decides the mean.
+  nearby_points = 7, most_nearby_variance = 25,
+  # Where the data cannot tell the order from A[i, i], a normal prior with standard deviation 0.3
+  # on each keeps the grid near the fit.
+  nearby_deviation = 0.3,
+  # Least squares underestimates the first lag, with a long lower tail. So the grid's A[i, i] is
+  # raised by 1.8 times the mean bias. With less, intervals for short random walks cover too
+  # seldom; with more, the 95% intervals for an AR(1) cover over 97%.
+  nearby_bias = 1.8,
+  # Above 32 channels, the nearby models' shocks are summed in 16 groups. That changes a variance by
+  # a few percent.
+  nearby_sources = 16,
 
-  # The joint likelihood less than halves an order's variance while this share of each channel's
-  # noise is its own.
+  # A short record keeps a trend only if it looks large. Among random walks that get one, the
+  # trend's mean square is about 2 sigma^2 / N, twice that of an unselected mean of N steps.
+  chosen_trend = 2,
+
+  # While on average half of a channel's noise variance is not explained by the others' noise, the
+  # joint likelihood gains less than a factor of 2 in an order's variance. The one-pass profile then
+  # still counts.
   unshared_noise = 0.5,
 
-  # print() mentions a spectrum that departs from the model by 1.5 times the variance that chance
-  # gives. Intervals are then a fifth wider.
+  # print() mentions a periodogram whose variance around the model's spectrum is 1.5 times that
+  # under a true model. Intervals are then sqrt(1.5) times as wide.
   noted_dispersion = 1.5,
 
   # A root within 3 / N of z = 1 grows by at most exp(3) in N rows. Estimates of a stationary or
@@ -92,7 +101,7 @@ constants <- list(
   stationary_order = 0.5,
 
   # The portmanteau test looks 10 lags past the fit's, but at most one for every 5 equations, beyond
-  # which its chi-squared law fails.
+  # which its chi-squared distribution fails.
   whiteness_lags = 10, rows_per_whiteness_lag = 5,
 
   # Robust variances divide a squared error by 1 - leverage, but by at least 0.01, so that a row
@@ -100,9 +109,9 @@ constants <- list(
   # 1e-5, the square root of the memory filter's accuracy.
   least_residual_share = 0.01, order_step = 1e-5,
 
-  # The errors' colour is taken from 20 autocorrelations, where those pass 2.5 standard errors.
-  # Smaller ones would add more noise than they correct.
-  colour_lags = 20, colour_errors = 2.5,
+  # Robust variances use the errors' first 20 autocorrelations, where those pass 2.5 standard
+  # errors. Smaller ones would add more noise than they correct.
+  autocorrelation_lags = 20, autocorrelation_errors = 2.5,
 
   # Noise below 1e-8 of a channel's mean or drift is rounding error in the moments.
   noiseless_share = 1e-8,
@@ -123,11 +132,13 @@ constants <- list(
   plotted_parts = 2, plotted_rows = 8192
 )
 
-# What tells a clock's noise from a hole. Lengths are in steps.
+# How to tell jitter in a column of times from a hole, that is, from missing rows. Lengths are in
+# units of the usual step between rows.
 clock_rules <- list(
   # A clock is steady if no step falls short of the usual one by this much.
   steady = 0.4,
-  # On a steady clock a step this long is a hole. On another, this many times its noise.
+  # On a steady clock, a step of `hole` or more is a hole. On any other it takes
+  # `noisy_hole * (1 + j)`, where j is the most by which a step falls short.
   hole = 1.6, noisy_hole = 3,
   # Jitter cancels over `span` rows, and uneven sampling does not: Poisson times give an error of
   # sqrt(20) = 4.5 there, and the clocks of real recorders less than 2.

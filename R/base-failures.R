@@ -67,7 +67,8 @@ failure_message <- function(failure, trials, arg) {
     ),
     gaps = paste0(
       "Too many channels of `", arg, "` have missing values for this many regressors: their ",
-      "moments would pass 2 GB. Fill or drop the missing rows, or fit fewer channels or lags."
+      "cross products would pass 2 GB. Fill or drop the missing rows, or fit fewer channels or ",
+      "lags."
     ),
     levels = paste0(
       "`", arg, "` has too few rows for two wavelet levels. Give at least 8 rows, or lower ",
@@ -121,4 +122,30 @@ unless_refused <- function(value) {
     fogs_error_overflow = none, fogs_error_explosive = none, fogs_error_magnitude = none,
     fogs_error_rows = none, fogs_error_levels = none
   )
+}
+
+#' Call the core on each trial
+#'
+#' @param trials List of series.
+#' @param arg String, the name of the argument that held them.
+#' @param call Function of a series and its position, which returns a result of the core.
+#' @return A list of the results.
+#' @noRd
+over_trials <- function(trials, arg, call) {
+  lapply(seq_along(trials), function(trial) {
+    result <- call(trials[[trial]], trial)
+    if (inherits(result, "fogs_failure")) result$trial <- trial
+    unless_failed(result, trials, arg)
+  })
+}
+
+#' Pass on a forecast of the core, or word its failure
+#'
+#' @param result What the core returned.
+#' @param series The series that it continued.
+#' @return `result`.
+#' @noRd
+unless_forecast_failed <- function(result, series) {
+  overflowed <- inherits(result, "fogs_failure") && result$kind == "overflow"
+  unless_failed(result, if (!overflowed) list(series), "newdata")
 }

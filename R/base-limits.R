@@ -15,6 +15,7 @@
 #' | Values in one trial of [folti_smooth()] | 2e7 |
 #' | Channels for which the delays of inputs are chosen | 8 |
 #' | States of a regulator, or in a plot of poles | 1,000 |
+#' | Channels for which `summary()` checks stability | 128 |
 #' | Rows of a stream | 1e10 |
 #' | Channels of a long stream that is refined | 64 |
 #' | Size of a channel's largest value in a fit, unless it is zero | 1e-100 to 1e100 |
@@ -96,7 +97,7 @@ check_memory <- function(values, remedy) {
   }
 }
 
-#' Refuse gaps in so many channels that their moments would not fit in memory
+#' Refuse gaps in so many channels that their sums of products would not fit in memory
 #'
 #' @param settings List with the fields `channels`, `lags`, `own_lags` and `inputs` of the core.
 #' @param copies Number of sets of moments that the call holds at once.
@@ -107,17 +108,8 @@ check_gap_memory <- function(settings, copies, gappy) {
   size <- settings$channels * (if (settings$own_lags) 1 else settings$lags) + settings$inputs + 20
   if (settings$channels * size^2 > 1e6) {
     check_memory(copies * gappy * size^2, paste(
-      "Each channel with missing values has moments of its own. Fill or drop the missing rows, or",
-      "fit fewer channels or lags."
+      "Each channel with missing values needs a cross-product matrix of its own. Fill or drop the",
+      "missing rows, or fit fewer channels or lags."
     ))
   }
-}
-
-#' The number of threads to use
-#'
-#' @param threads The user's value, or `NULL` for the option `fogs.threads`, itself 2 by default.
-#' @return An integer.
-#' @noRd
-check_threads <- function(threads = NULL) {
-  check_count(threads %||% getOption("fogs.threads", 2L), "threads", 1, limits$threads)
 }

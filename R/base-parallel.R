@@ -70,3 +70,12 @@ run_job <- function(job, how) {
   if (!is.null(how$tick)) how$tick()
   result
 }
+
+#' The number of threads to use
+#'
+#' @param threads The user's value, or `NULL` for the option `fogs.threads`, itself 2 by default.
+#' @return An integer.
+#' @noRd
+check_threads <- function(threads = NULL) {
+  check_count(threads %||% getOption("fogs.threads", 2L), "threads", 1, limits$threads)
+}

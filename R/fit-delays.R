@@ -69,8 +69,8 @@ searched_rows <- function(trials, inputs) {
     starts <- round(seq(0, nrow(u) - most, length.out = 2 * ceiling(nrow(u) / most)))
     variances <- function(values) apply(values, 2, stats::var, na.rm = TRUE)
     overall <- variances(u)
-    spread <- function(start) sum(sqrt(variances(u[start + 1:most, , drop = FALSE]) / overall))
-    kept <- starts[order(-vapply(starts, spread, 0))[1]] + 1:most
+    variation <- function(start) sum(sqrt(variances(u[start + 1:most, , drop = FALSE]) / overall))
+    kept <- starts[order(-vapply(starts, variation, 0))[1]] + 1:most
     list(.subset(series$values, kept, TRUE, drop = FALSE), u[kept, , drop = FALSE])
   }, trials[taken], inputs[taken])
   list(values = lapply(parts, `[[`, 1), inputs = lapply(parts, `[[`, 2))

@@ -1,4 +1,4 @@
-# A fit's likelihood and errors. Both follow the user's edits of its model.
+# A fit's likelihood and one-step errors. Both follow the user's edits of its model.
 
 #' The log-likelihood of a fit
 #'
@@ -23,8 +23,8 @@ log_likelihood <- function(fit, count) {
 #' Minus twice the mean log-density of an edited model's errors, by channel
 #'
 #' With the errors over `sigma` as z, and `cor` as R, that is log(2 pi sigma^2) + log det(R) / m
-#' plus the diagonal of R^-1 mean(z z'), for m channels. Sensor noise makes the errors' covariance
-#' other than the noise's, so the errors' own is then taken.
+#' plus the diagonal of R^-1 mean(z z'), for m channels. With sensor noise, the errors do not have
+#' the covariance of the system's noise, so their sample covariance is used.
 #'
 #' @param fit A result of `with_cache()`.
 #' @param kept Integer vector, the channels that have noise of their own.
@@ -45,7 +45,7 @@ edited_deviances <- function(fit, kept) {
   if (is.null(root) || any(sigma == 0)) {
     return(rep(Inf, length(kept)))
   }
-  weights <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
+  weights <- forgetting_roots(fit, nrow(errors))
   known <- !is.na(errors)
   scaled <- replace(errors, !known, 0) * weights / rep(sigma, each = nrow(errors))
   pairs <- crossprod(known * weights)
@@ -67,7 +67,7 @@ tested_errors <- function(fit) {
   }
   channels <- fit$channels
   # The portmanteau test loses degrees of freedom only for dynamic parameters, not for these.
-  others <- fit$control$include_mean + term_count(fit) + channels$start_up +
+  others <- fit$control$include_mean + input_term_count(fit) + channels$start_up +
     channels$first_dropped + has_offsets(fit) * (length(fit$rows) - 1) +
     level_parameters(fit, length(fit$rows))
   list(
@@ -94,3 +94,11 @@ equation_errors <- function(fit) {
     core_equation_errors(own$model, fit$cache$moments, dropped, own$values, own$inputs, threads)
   })
 }
+
+#' The square roots of the rows' weights under a fit's forgetting factor
+#'
+#' @param fit A checked fit.
+#' @param rows Whole number.
+#' @return A numeric vector, which ends in 1.
+#' @noRd
+forgetting_roots <- function(fit, rows) sqrt(fit$control$forget^(rows - seq_len(rows)))

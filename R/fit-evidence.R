@@ -15,29 +15,25 @@
 #'
 #'   * `estimate`: the fit as it was estimated, from `as_estimated()`.
 #'   * `pooled`: logical vector, the channels that share one order.
-#'   * `degrees`: numeric vector, each channel's residual degrees of freedom for t and F laws.
-#'     `Inf` gives the Gaussian and chi-squared laws.
+#'   * `degrees`: numeric vector, each channel's residual degrees of freedom for t and F
+#'     distributions. `Inf` gives the Gaussian and chi-squared distributions.
 #'   * `shrunk`: flag, whether the coefficients are posterior ones under shrinkage.
 #'   * `notes`: character vector of sentences for `summary()`.
-#'
-#'   This function adds `edited`: the user's fit if its model was edited, and otherwise `NULL`.
 #' @noRd
-evidence <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate,
-                     orders_only = FALSE, shrunk = as_fitted) {
+evidence_of <- function(fit, robust = FALSE, as_fitted = FALSE, common = fit$control$commensurate,
+                        orders_only = FALSE, shrunk = as_fitted) {
   fit <- with_cache(fit)
   robust <- robust_parts(fit, robust, orders_only)
-  found <- if (fit$control$refine) {
+  if (fit$control$refine) {
     spectral_evidence(fit, robust, as_fitted, common, orders_only, shrunk)
   } else {
     rowwise_evidence(fit, robust, shrunk, common)
   }
-  found["edited"] <- list(if (is_edited(fit)) fit)
-  found
 }
 
 #' The confidence sets of the orders
 #'
-#' @param evidence A result of `evidence()`.
+#' @param evidence A result of `evidence_of()`.
 #' @param level Number between 0 and 1.
 #' @return A list with a value for each channel in `best`, the order of least deviance; `pieces`, a
 #'   matrix with the lower and upper end of a piece in each column; and `cutoff`, the deviance at
@@ -47,7 +43,7 @@ order_sets <- function(evidence, level) UseMethod("order_sets")
 
 #' The deviance of orders, with all other parameters at their best
 #'
-#' @param evidence A result of `evidence()`.
+#' @param evidence A result of `evidence_of()`.
 #' @param alpha Numeric `G x n` matrix of orders within the fit's ranges. Pooled channels have equal
 #'   columns.
 #' @return A `G x n` matrix: twice the log-likelihood of `alpha[1, ]` less that of each row, in the

@@ -64,7 +64,7 @@ fable_inputs <- function(specials) {
   if (any(kept)) matrix(xreg[, kept], nrow(xreg), dimnames = list(NULL, colnames(xreg)[kept]))
 }
 
-#' The law of the forecasts for the rows that follow a tsibble
+#' The distribution of the forecasts for the rows that follow a tsibble
 #'
 #' A fit drops empty last rows, so its forecasts begin with those.
 #'
@@ -107,7 +107,7 @@ generate.fogs_fable <- function(x, new_data, specials = NULL, ...) {
   rows <- tsibble::key_rows(new_data)
   time <- new_data[[tsibble::index_var(new_data)]]
   xreg <- fable_inputs(specials)
-  # Replicates with the same times and inputs share one law.
+  # Replicates with the same times and inputs share one distribution.
   cases <- lapply(rows, function(own) list(as.numeric(time[own]), xreg[own, ]))
   n <- length(x$fit$alpha)
   sim <- matrix(NA_real_, nrow(new_data), n)
@@ -135,8 +135,9 @@ generate.fogs_fable <- function(x, new_data, specials = NULL, ...) {
 bootstrap_noise <- function(law, innov, rows) {
   empty <- law$wanted[1] - 1
   rows <- lapply(rows, function(own) c(sample.int(nrow(innov), empty, TRUE), own))
-  spread <- apply(one_step(law$model)[[1]], 2, stats::sd, na.rm = TRUE)
-  t(t(innov[unlist(rows), , drop = FALSE]) * ifelse(spread > 0, law$model$sigma / spread, 0))
+  deviation <- apply(one_step(law$model)[[1]], 2, stats::sd, na.rm = TRUE)
+  factors <- ifelse(deviation > 0, law$model$sigma / deviation, 0)
+  t(t(innov[unlist(rows), , drop = FALSE]) * factors)
 }
 
 #' @export

@@ -27,7 +27,7 @@ trial_model <- function(model, offsets, trial) {
   model
 }
 
-#' A fit's trials, less their offsets, levels and spikes
+#' A fit's trials, less their offsets, trend, shift, cycles and spikes
 #'
 #' @param fit A checked fit with data.
 #' @return A list of double matrices.

@@ -5,21 +5,21 @@
 #' goes from a record to a regulator.
 #'
 #' @section What is chosen:
-#' * **Delays.** Each input gets a run of up to 12 successive delays, between 0 and 60 rows and at
+#' * **Delays.** Each input gets up to 12 successive delays, between 0 and 60 rows and at
 #'   most a tenth of a trial. All channels share them. Any choice but a single delay of 1 bears a
 #'   penalty for the search, so an input without effect seldom gets another. For any other pattern,
 #'   give `input_lag`.
 #' * **Lags**, up to 8 or `max_lags`, unless you give `lags` or `input_lag`.
 #' * **Feedback.** A controller that reacts within a row looks like an input that acts without
-#'   delay. So a delay of 0 is not tried where the input seems to follow the channels: if a short
-#'   regression of the input on them fits better than the reverse, or if their present values
-#'   explain it in place of their past. If the test signal is only a tenth of the controller's own
-#'   noise, the data cannot tell the two apart, and a delay of 0 is often taken. Then give
-#'   `input_lag`, or use a stronger signal.
+#'   delay. So a delay of 0 is not tried where the input seems to follow the channels: that is, if a
+#'   short regression of the input on the channels fits better than the reverse regression, or if
+#'   the channels' present values explain the input better than their past does. If the test signal
+#'   is only a tenth of the controller's own noise, the data cannot tell the two apart, and a delay
+#'   of 0 is often taken. Then give `input_lag`, or use a stronger signal.
 #' * **Whole orders.** An order is exactly 0, 1 or 2 unless the likelihood ratio rejects that at 5%.
-#'   A slight fraction hardly changes the fit, but can change the steady gain greatly. [confint()]
-#'   still gives the order's set; the other intervals take a whole order as known. An order is
-#'   negative only if `range` or `alpha` demands it.
+#'   An order slightly off a whole number fits almost as well, but can change the steady gain
+#'   greatly. [confint()] still gives the order's set; the other intervals take a whole order as
+#'   known. An order is negative only if `range` or `alpha` demands it.
 #' * **Noise.** Sensor noise, and up to two AR and two MA terms.
 #'
 #' Intervals and tests take the chosen delays, lags and noise terms as given. An order's profile is

@@ -8,9 +8,9 @@
 #'
 #' @param fit A result of `with_cache()`.
 #' @param robust A result of `robust_parts()`.
-#' @param common Flag, as in `evidence()`.
+#' @param common Flag, as in `evidence_of()`.
 #' @param as_fitted Flag: keep the fit's shrinkage?
-#' @return As `evidence()`, with the one-pass fit as `first`, its `problem`, and each robust
+#' @return As `evidence_of()`, with the one-pass fit as `first`, its `problem`, and each robust
 #'   variance over the classical one in `order_inflation` (length `n`) and
 #'   `coefficient_inflation` (`k x n`).
 #' @noRd
@@ -22,9 +22,7 @@ rowwise_evidence <- function(fit, robust, as_fitted, common) {
   ratios <- variance_ratios(estimate, robust)
   inflation <- ratios[1, ]
   pooled <- if (common) is_estimated(fit) else logical(length(inflation))
-  # The deviances of m channels are added as if independent. Noise with correlations r[i, j] makes
-  # the variance of their common order sum(r^2) / m times as large.
-  inflation[pooled] <- mean(inflation[pooled]) * sum(estimate$cor[pooled, pooled]^2) / sum(pooled)
+  inflation[pooled] <- mean(inflation[pooled]) * pooled_inflation(estimate$cor, pooled)
   notes <- c(if (estimate$shrink > 0 && !shrunk) unshrunk_note, held_note(estimate))
   structure(list(
     estimate = estimate, pooled = pooled, degrees = problem$degrees, shrunk = shrunk, notes = notes,
@@ -35,9 +33,10 @@ rowwise_evidence <- function(fit, robust, as_fitted, common) {
 
 unshrunk_note <- "The couplings and tests below are without shrinkage, so they differ from $A."
 
-#' A sentence on the held values behind a one-pass fit's intervals and tests
+#' A sentence on how missing values bias a one-pass fit's intervals and tests
 #'
-#' A held value is a regressor with an error, whose bias does not fall with the length.
+#' The last known value stands in for a missing one. That is a regressor measured with error, whose
+#' bias does not fall with the length.
 #'
 #' @param fit A result of `as_estimated()`.
 #' @return A string, or `NULL`.
@@ -86,7 +85,7 @@ rowwise_cache_is_whole <- function(fit) {
   n <- length(fit$alpha)
   is_penalty <- function(value) is.double(value) && length(value) %in% c(0, n) && all(value >= 0)
   all(vapply(cache[c("shrinkage", "least_shrinkage", "wandering")], is_penalty, NA)) &&
-    cache$moments$channels == n && cache$moments$inputs == term_count(fit) &&
+    cache$moments$channels == n && cache$moments$inputs == input_term_count(fit) &&
     is.null(core_check_problem(c(
       cache[c("moments", "shrinkage", "selected")], list(lags = fit$lags, ridge = 0)
     )))
@@ -105,19 +104,18 @@ needs_shrinkage <- function(fit) {
 }
 
 # With d degrees of freedom, a set holds the orders whose loss is within 1 + F / d times the least,
-# where F is the quantile of the F law on 1 and d degrees.
+# where F is the quantile of the F distribution on 1 and d degrees.
 #' @export
 order_sets.rowwise <- function(evidence, level) {
   degrees <- evidence$degrees
   pooled <- evidence$pooled
-  cutoff <- deviance_from_f(stats::qf(level, 1, degrees), degrees)
-  cutoff[pooled] <- mean(cutoff[pooled])
+  cutoff <- deviance_cutoff(evidence, level)
   log_ratio <- evidence$order_inflation * cutoff / replace(degrees, pooled, sum(degrees[pooled]))
   if (any(pooled)) log_ratio[] <- log_ratio[pooled][1]
   fit <- evidence$first
   n <- length(degrees)
   settings <- core_settings(
-    fit$arguments, n, data_names(fit), term_count(fit), fit$rows, control_as_chosen(fit)
+    fit$arguments, n, data_names(fit), input_term_count(fit), fit$rows, control_as_chosen(fit)
   )
   settings$commensurate <- evidence$common
   problem <- evidence$problem

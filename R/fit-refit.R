@@ -55,7 +55,7 @@ equation_rule <- function(fit) fit$cache$moments[c("first_equation", "reach", "c
 #' @param rule A result of `equation_rule()`.
 #' @return A FO-GS fit with the same settings, but without prior, grid or avoidable shrinkage.
 #' @noRd
-refit_unpenalised <- function(fit, changes = list(), rule = equation_rule(fit)) {
+refit_unpenalised <- function(fit, changes, rule = equation_rule(fit)) {
   data <- model_data(fit)
   plain <- list(
     method = "gs", lags = fit$lags, offsets = has_offsets(fit), grid = NULL, estimate = "min",

@@ -3,20 +3,23 @@
 #' @param fit A checked fit.
 #' @param robust The user's flag, or `NULL`.
 #' @param orders_only Flag: will only the orders be asked about?
-#' @return Named flags: a changing `variance`, and the same for the `orders`; the errors' `colour`;
-#'   and `wandering` channels.
+#' @return Named flags: `variance`, for noise whose variance changes; `orders`, for the same in the
+#'   orders' intervals; `correlated`, for autocorrelated errors; and `wandering`, for channels like
+#'   random walks.
 #' @noRd
 robust_parts <- function(fit, robust, orders_only) {
   asked <- !is.null(robust) && check_flag(robust, "robust")
   full <- fit$control$refine && !isFALSE(robust) && !orders_only
   rows <- full && !is.null(fit_data(fit))
-  c(variance = asked || rows, orders = asked, colour = rows, wandering = full)
+  c(variance = asked || rows, orders = asked, correlated = rows, wandering = full)
 }
 
 #' Each parameter's variance over the classical one
 #'
 #' Regressions among random walks find relations by chance, as in Dickey and Fuller's test. That
-#' doubles the variance of the t statistic between two channels that wander.
+#' doubles the variance of the t statistic between two random walks. So the variance of `A[i, j]` is
+#' multiplied by `1 + w[i] * w[j]`, where `wandering`, from 0 to 1, says how like a random walk a
+#' channel is.
 #'
 #' @param fit A result of `as_estimated()`.
 #' @param parts A result of `robust_parts()`.
@@ -25,7 +28,7 @@ robust_parts <- function(fit, robust, orders_only) {
 variance_ratios <- function(fit, parts) {
   free <- free_coefficients(fit, coupled = !needs_shrinkage(fit))
   ratios <- matrix(1, 1 + nrow(free), ncol(free))
-  if (parts[["variance"]]) ratios <- sandwich_ratios(fit, free, parts[["colour"]])
+  if (parts[["variance"]]) ratios <- sandwich_ratios(fit, free, parts[["correlated"]])
   if (!parts[["orders"]]) ratios[1, ] <- 1
   wandering <- fit$cache[["wandering"]]
   if (parts[["wandering"]] && length(wandering) == ncol(free)) {
@@ -35,21 +38,21 @@ variance_ratios <- function(fit, parts) {
   ratios
 }
 
-#' How much the errors' changing variance and their colour inflate each parameter's variance
+#' How much changing variance and autocorrelation of the errors inflate each parameter's variance
 #'
 #' White's variance (HC2) over the classical one. If an estimate is sum(w[s] y[s]), and row s has
 #' the error e[s] and leverage h[s], this is the mean of e^2 / (1 - h) weighted by w^2, over its
 #' plain mean. An order's regressor is the slope of the errors in that order.
 #'
-#' Colour multiplies that by the sum over all lags of the autocorrelations of w times those of e.
-#' The product is noisy, and its low values would give false findings, so it is at least 1.
+#' Autocorrelation multiplies that by the sum over all lags of the autocorrelations of w times those
+#' of e. The product is noisy, and its low values would give false findings, so it is at least 1.
 #'
 #' @param fit A result of `as_estimated()`.
 #' @param free A result of `free_coefficients()`.
-#' @param colour Flag.
+#' @param correlated Flag: allow for autocorrelated errors?
 #' @return As `variance_ratios()`.
 #' @noRd
-sandwich_ratios <- function(fit, free, colour) {
+sandwich_ratios <- function(fit, free, correlated) {
   ratios <- matrix(1, 1 + nrow(free), ncol(free))
   data <- model_data(fit)
   errors <- do.call(rbind, equation_errors(fit))
@@ -61,7 +64,7 @@ sandwich_ratios <- function(fit, free, colour) {
     inputs <- core_inputs(fit, data$inputs[[trial]])
     core_regressors(trial_model(fit, data$offsets, trial), series$values, inputs)
   }))
-  root <- sqrt(fit$control$forget^(nrow(errors) - seq_len(nrow(errors))))
+  root <- forgetting_roots(fit, nrow(errors))
   complete <- !is.na(rowSums(regressors))
   # Neighbouring channels with the same rows and regressors share one decomposition.
   used <- rbind(!is.na(slopes) & complete, free)
@@ -72,7 +75,9 @@ sandwich_ratios <- function(fit, free, colour) {
     if (length(rows) <= sum(kept) + 1) next
     weighted <- function(values, columns) root[rows] * values[rows, columns, drop = FALSE]
     design <- cbind(weighted(regressors, kept), if (fit$control$include_mean) root[rows])
-    found <- sandwich(design, weighted(errors, same), weighted(slopes, same), root[rows], colour)
+    found <- sandwich(
+      design, weighted(errors, same), weighted(slopes, same), root[rows], correlated
+    )
     ratios[c(TRUE, kept), same] <- found[seq_len(1 + sum(kept)), ]
   }
   replace(ratios, !is.finite(ratios) | ratios == 0, 1)
@@ -85,7 +90,8 @@ sandwich_ratios <- function(fit, free, colour) {
 #' @noRd
 autocorrelations <- function(values) {
   rows <- nrow(values)
-  lags <- seq_len(max(min(constants$colour_lags, rows %/% constants$rows_per_whiteness_lag), 1))
+  most <- min(constants$autocorrelation_lags, rows %/% constants$rows_per_whiteness_lag)
+  lags <- seq_len(max(most, 1))
   matrix(vapply(seq_len(ncol(values)), function(j) {
     stats::acf(values[, j], max(lags), plot = FALSE, demean = FALSE, na.action = identity)$acf[-1]
   }, 0 * lags), length(lags))
@@ -96,11 +102,11 @@ autocorrelations <- function(values) {
 #' @param design Numeric matrix of the weighted regressors.
 #' @param errors,slopes Numeric matrices, weighted, with a column for each channel.
 #' @param root Numeric vector, the rows' weights.
-#' @param colour Flag.
+#' @param correlated Flag: allow for autocorrelated errors?
 #' @return A matrix with a row for the order and one for each regressor, and a column for each
 #'   channel. A dependent regressor has `NaN`.
 #' @noRd
-sandwich <- function(design, errors, slopes, root, colour) {
+sandwich <- function(design, errors, slopes, root, correlated) {
   found <- unless_failed(core_regression_weights(design))
   basis <- found$basis
   squares <- errors^2 / pmax(1 - rowSums(basis^2), constants$least_residual_share)
@@ -110,11 +116,11 @@ sandwich <- function(design, errors, slopes, root, colour) {
     colSums(slopes * squares) / colSums(slopes),
     core_product(influence, squares) / rowSums(influence)
   ) * rep(sum(root^2) / colSums(squares), each = 1 + ncol(design))
-  if (!colour) {
+  if (!correlated) {
     return(ratios)
   }
   own <- autocorrelations(errors)
-  own[is.na(own) | abs(own) < constants$colour_errors / sqrt(nrow(errors))] <- 0
+  own[is.na(own) | abs(own) < constants$autocorrelation_errors / sqrt(nrow(errors))] <- 0
   if (any(own != 0)) {
     ratios[-1, ] <- ratios[-1, ] * (1 + 2 * crossprod(autocorrelations(found$weights), own))
   }
@@ -123,8 +129,8 @@ sandwich <- function(design, errors, slopes, root, colour) {
 
 #' The mean variance ratio of the coefficients in which two nested fits differ
 #'
-#' A likelihood ratio over this has the mean of its chi-squared law (Rao and Scott). The errors are
-#' those of the larger fit, after its noise terms.
+#' A likelihood ratio over this has the mean of its chi-squared distribution (Rao and Scott). The
+#' errors are those of the larger fit, after its noise terms.
 #'
 #' @param one,other Fits with data.
 #' @return A number.
@@ -138,6 +144,6 @@ mean_inflation <- function(one, other) {
   if (!any(added)) {
     return(1)
   }
-  parts <- c(variance = TRUE, orders = FALSE, colour = TRUE, wandering = TRUE)
+  parts <- c(variance = TRUE, orders = FALSE, correlated = TRUE, wandering = TRUE)
   mean(t(variance_ratios(other, parts)[-1, , drop = FALSE])[added])
 }

@@ -1,17 +1,23 @@
 # The evidence of the default estimator, which allows for its choice of terms.
 #
 # Each channel's deviance at an order is the least over all the sets of terms that its search found
-# plausible, each with a small charge. Where the one-pass fit was kept, or nearly so, its own
-# deviance is one of them. Coefficients come from the joint likelihood, or else from the one-pass
-# regression.
+# plausible, plus a small penalty for each term. Where the one-pass fit was kept, or nearly so, its
+# own deviance is one of them. Coefficients come from the joint likelihood, or else from the
+# one-pass regression.
 
 #' The evidence of a fit with `refine = TRUE`
 #'
 #' @param fit A result of `with_cache()`.
 #' @param robust A result of `robust_parts()`.
-#' @param as_fitted,common,orders_only,shrunk Flags, as in `evidence()`.
-#' @return As `evidence()`, with the one-pass fit's evidence as `rowwise`, the core's `profiles`,
-#'   and `joint`: its `estimates` and `covariance`, or `NULL`.
+#' @param as_fitted,common,orders_only,shrunk Flags, as in `evidence_of()`.
+#' @return As `evidence_of()`, with these further fields.
+#'
+#'   * `rowwise`: the evidence of the one-pass fit.
+#'   * `profiles`: for each channel, the `deviance` at the orders `alpha`, and there the estimate
+#'     `own` of `A[i, i]` with its `own_variance`.
+#'   * `joint`: the `estimates` and `covariance` of the joint likelihood, or `NULL`.
+#'   * `beyond_least_squares`: flag, whether noise terms or a band make the one-pass orders differ.
+#'   * `rowwise_counts`: flag, whether the one-pass deviance is one of those that are minimised.
 #' @noRd
 spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrunk) {
   estimate <- as_estimated(fit)
@@ -21,10 +27,10 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
   }
   result <- run_again(estimate, if (orders_only) "orders" else "all")
   first <- if (plain) fit else first_stage(estimate, result)
-  # The joint likelihood has its own allowance for changing variance and colour. In a band it does
-  # not see the lowest frequencies.
+  # The joint likelihood has its own allowance for changing variance and autocorrelation. In a band
+  # it does not see the lowest frequencies, where random walks mislead.
   if (length(result[["evidence"]]$estimates) > 0) {
-    robust[c("variance", "colour")] <- c(robust[["orders"]], FALSE)
+    robust[c("variance", "correlated")] <- c(robust[["orders"]], FALSE)
     if (has_band(estimate)) robust[["wandering"]] <- FALSE
   }
   rowwise <- rowwise_evidence(first, robust, shrunk, common)
@@ -35,24 +41,24 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
     return(rowwise)
   }
   joint <- if (length(found$estimates) > 0) found[c("estimates", "covariance")]
-  basis <- c(unclass(rowwise)[c("estimate", "pooled", "degrees", "shrunk", "notes")], list(
+  evidence <- c(unclass(rowwise)[c("estimate", "pooled", "degrees", "shrunk", "notes")], list(
     rowwise = rowwise, profiles = found$profiles, joint = joint, refined = refined,
     range = order_range(estimate), as_fitted = as_fitted,
     beyond_least_squares = has_noise_terms(estimate) || has_band(estimate),
     rowwise_counts = !refined || is_nearly_one_pass(estimate)
   ))
   if (!is.null(joint)) {
-    basis$shrunk <- identical(estimate$control$shrink, Inf)
-    coupled <- length(fit$alpha) > 1 && !basis$shrunk
-    basis["notes"] <- list(if (estimate$shrink > 0 && coupled) unshrunk_note)
-  } else if (basis$beyond_least_squares && length(fit$alpha) > 1 && !orders_only) {
-    basis$notes <- c(basis$notes, paste(
+    evidence$shrunk <- identical(estimate$control$shrink, Inf)
+    coupled <- length(fit$alpha) > 1 && !evidence$shrunk
+    evidence["notes"] <- list(if (estimate$shrink > 0 && coupled) unshrunk_note)
+  } else if (evidence$beyond_least_squares && length(fit$alpha) > 1 && !orders_only) {
+    evidence$notes <- c(evidence$notes, paste(
       "The joint likelihood does not serve this data (see ?fogs_rules), so the couplings below are",
       "those of the one-pass fit."
     ))
   }
-  class(basis) <- "spectral"
-  with_nodes(basis)
+  class(evidence) <- "spectral"
+  with_nodes(evidence)
 }
 
 #' Does a refined fit differ from the one-pass fit only by a modest correlation of its noise?
@@ -109,46 +115,50 @@ first_stage <- function(fit, result) {
 
 #' Add the orders at which the deviance is known, and its least value
 #'
-#' @param basis The evidence, of class `spectral`.
-#' @return `basis`, with `nodes` (`G x n`, rising) and `least` (the `pooled` channels' joint one).
+#' @param evidence The evidence, of class `spectral`.
+#' @return `evidence`, with `nodes` (`G x n`, rising) and `least` (the `pooled` channels' joint
+#'   one).
 #' @noRd
-with_nodes <- function(basis) {
-  rowwise <- covering_orders(order_sets(basis$rowwise, constants$plausible_level))
-  basis$rowwise_best <- rowwise[1, ]
-  nodes <- lapply(seq_along(basis$profiles), function(i) {
-    alpha <- c(basis$profiles[[i]]$alpha, basis$range[i, ], rowwise[uses_rowwise(basis, i), i])
-    pmin(pmax(alpha, basis$range[i, 1]), basis$range[i, 2])
+with_nodes <- function(evidence) {
+  rowwise <- covering_orders(order_sets(evidence$rowwise, constants$plausible_level))
+  evidence$rowwise_best <- rowwise[1, ]
+  nodes <- lapply(seq_along(evidence$profiles), function(i) {
+    ends <- evidence$range[i, ]
+    alpha <- c(evidence$profiles[[i]]$alpha, ends, rowwise[uses_rowwise(i, evidence), i])
+    pmin(pmax(alpha, ends[1]), ends[2])
   })
-  pool <- unlist(nodes[basis$pooled])
+  pool <- unlist(nodes[evidence$pooled])
   if (length(pool) > 0) {
     shares <- 0:constants$pooled_nodes / constants$pooled_nodes
-    common <- rowwise[, which(basis$pooled)[1]]
-    nodes[basis$pooled] <- list(c(stats::quantile(pool, shares, names = FALSE), common))
+    common <- rowwise[, which(evidence$pooled)[1]]
+    nodes[evidence$pooled] <- list(c(stats::quantile(pool, shares, names = FALSE), common))
   }
   size <- max(lengths(nodes))
-  basis$nodes <- vapply(nodes, function(alpha) sort(rep_len(alpha, size)), numeric(size))
-  basis$least <- apply(profile_deviance(basis, basis$nodes), 2, min)
-  basis
+  evidence$nodes <- vapply(nodes, function(alpha) sort(rep_len(alpha, size)), numeric(size))
+  evidence$least <- apply(profile_deviance(evidence, evidence$nodes), 2, min)
+  evidence
 }
 
 #' Does the one-pass deviance count for a channel?
 #'
-#' @param basis The evidence.
 #' @param i Whole number.
+#' @param evidence The evidence.
 #' @return A flag: the fit is nearly the one-pass one, or the channel is constant.
 #' @noRd
-uses_rowwise <- function(basis, i) basis$rowwise_counts || length(basis$profiles[[i]]$alpha) == 0
+uses_rowwise <- function(i, evidence) {
+  evidence$rowwise_counts || length(evidence$profiles[[i]]$alpha) == 0
+}
 
 #' A part of each channel's profile, by linear interpolation
 #'
-#' @param basis The evidence.
+#' @param evidence The evidence.
 #' @param alpha Numeric `G x n` matrix.
 #' @param part `"deviance"`, `"own"` or `"own_variance"`.
 #' @return A `G x n` matrix, with zeros for a constant channel.
 #' @noRd
-along_profiles <- function(basis, alpha, part) {
-  matrix(vapply(seq_along(basis$profiles), function(i) {
-    profile <- basis$profiles[[i]]
+along_profiles <- function(evidence, alpha, part) {
+  matrix(vapply(seq_along(evidence$profiles), function(i) {
+    profile <- evidence$profiles[[i]]
     if (length(profile$alpha) < 2) {
       return(rep(sum(profile[[part]]), nrow(alpha)))
     }
@@ -158,58 +168,66 @@ along_profiles <- function(basis, alpha, part) {
 
 #' The deviance of the core's profiles, pooled where the order is common
 #'
-#' @param basis,alpha As in `along_profiles()`.
+#' @param evidence,alpha As in `along_profiles()`.
 #' @return A `G x n` matrix.
 #' @noRd
-profile_deviance <- function(basis, alpha) {
-  deviance <- along_profiles(basis, alpha, "deviance")
-  pooled <- basis$pooled
-  inflation <- sum(basis$estimate$cor[pooled, pooled]^2) / sum(pooled)
+profile_deviance <- function(evidence, alpha) {
+  deviance <- along_profiles(evidence, alpha, "deviance")
+  pooled <- evidence$pooled
+  inflation <- pooled_inflation(evidence$estimate$cor, pooled)
   deviance[, pooled] <- rowSums(deviance[, pooled, drop = FALSE]) / inflation
   deviance
 }
 
 #' Orders moved into the range of the one-pass fit
 #'
-#' @param basis,alpha As in `along_profiles()`.
+#' @param evidence,alpha As in `along_profiles()`.
 #' @return A matrix like `alpha`.
 #' @noRd
-within_one_pass <- function(basis, alpha) {
-  pmax(alpha, rep(one_pass_range(basis$range)[, 1], each = nrow(alpha)))
+within_one_pass <- function(evidence, alpha) {
+  pmax(alpha, rep(one_pass_range(evidence$range)[, 1], each = nrow(alpha)))
 }
 
 #' The deviance of orders above its least value
 #'
-#' @param basis,alpha As in `along_profiles()`.
+#' @param evidence,alpha As in `along_profiles()`.
 #' @return A `G x n` matrix, with the attribute `rowwise`: flags, where the one-pass fit gave it.
 #' @noRd
-spectral_deviance <- function(basis, alpha) {
-  deviance <- profile_deviance(basis, alpha) - rep(basis$least, each = nrow(alpha))
-  if (basis$as_fitted && !is.null(basis$joint)) {
-    # Draws keep the fit's terms, so they follow its own Gaussian law.
-    size <- nrow(basis$joint$estimates)
-    variance <- pmax(basis$joint$covariance[1, size * (seq_len(ncol(alpha)) - 1) + 1], 1e-20)
-    deviance <- t((t(alpha) - basis$joint$estimates[1, ])^2 / variance)
+spectral_deviance <- function(evidence, alpha) {
+  deviance <- profile_deviance(evidence, alpha) - rep(evidence$least, each = nrow(alpha))
+  if (evidence$as_fitted && !is.null(evidence$joint)) {
+    # Draws keep the fit's terms, so they follow its own Gaussian distribution.
+    size <- nrow(evidence$joint$estimates)
+    variance <- pmax(evidence$joint$covariance[1, size * (seq_len(ncol(alpha)) - 1) + 1], 1e-20)
+    deviance <- t((t(alpha) - evidence$joint$estimates[1, ])^2 / variance)
   }
-  allowed <- within_one_pass(basis, alpha)
-  rowwise <- order_deviance(basis$rowwise, rbind(basis$rowwise_best, allowed))[-1, , drop = FALSE]
-  counts <- rep(vapply(seq_len(ncol(alpha)), uses_rowwise, NA, basis = basis), each = nrow(alpha))
+  allowed <- within_one_pass(evidence, alpha)
+  rowwise <- order_deviance(evidence$rowwise, rbind(evidence$rowwise_best, allowed))
+  rowwise <- rowwise[-1, , drop = FALSE]
+  counts <- rep(vapply(seq_len(ncol(alpha)), uses_rowwise, NA, evidence), each = nrow(alpha))
   lower <- counts & allowed == alpha & rowwise <= deviance
   structure(ifelse(lower, rowwise, deviance), rowwise = lower)
 }
 
 #' @export
 order_deviance.spectral <- function(evidence, alpha) {
-  deviance <- spectral_deviance(evidence, alpha)
-  matrix(deviance - rep(deviance[1, ], each = nrow(alpha)), nrow(alpha))
+  less_first_row(spectral_deviance(evidence, alpha))
+}
+
+#' Subtract a matrix's first row from all its rows
+#'
+#' @param values Numeric matrix.
+#' @return A matrix without other attributes.
+#' @noRd
+less_first_row <- function(values) {
+  matrix(values - rep(values[1, ], each = nrow(values)), nrow(values))
 }
 
 #' @export
 order_sets.spectral <- function(evidence, level) {
   nodes <- evidence$nodes
   deviance <- spectral_deviance(evidence, nodes)
-  cutoff <- deviance_from_f(stats::qf(level, 1, evidence$degrees), evidence$degrees)
-  cutoff[evidence$pooled] <- mean(cutoff[evidence$pooled])
+  cutoff <- deviance_cutoff(evidence, level)
   best <- nodes[cbind(apply(deviance, 2, which.min), seq_along(cutoff))]
   if (!evidence$refined) best <- evidence$rowwise_best
   pieces <- lapply(seq_along(cutoff), function(i) {
@@ -232,7 +250,7 @@ coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
     found[c("coefficients", "covariance")] <- joint_coefficients(evidence, alpha, full)
   }
   deviance <- spectral_deviance(evidence, alpha)
-  found$deviance <- matrix(deviance - rep(deviance[1, ], each = nrow(alpha)), nrow(alpha))
+  found$deviance <- less_first_row(deviance)
   if (evidence$as_fitted && (!is.null(evidence$joint) || !evidence$beyond_least_squares)) {
     return(found)
   }
@@ -242,7 +260,7 @@ coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
   for (i in seq_len(n)) {
     taken <- !attr(deviance, "rowwise")[, i]
     found$coefficients[i, taken, i] <- own[taken, i]
-    if (uses_rowwise(evidence, i)) next
+    if (uses_rowwise(i, evidence)) next
     cell <- if (full) cbind(i, i, i) else cbind(i, i)
     given <- if (!is.null(evidence$joint)) found$covariance[cell] else 0
     if (given == 0) {
@@ -253,17 +271,17 @@ coefficients_at.spectral <- function(evidence, alpha, full = FALSE) {
   found
 }
 
-#' Coefficients at given orders, from the joint likelihood's Gaussian law
+#' Coefficients at given orders, from the joint likelihood's Gaussian distribution
 #'
-#' They follow the order along a line, as far as that law describes it.
+#' They follow the order along a line, as far as that distribution describes it.
 #'
-#' @param basis,alpha,full As in `coefficients_at()`.
+#' @param evidence,alpha,full As in `coefficients_at()`.
 #' @return A list of its `coefficients` and `covariance`.
 #' @noRd
-joint_coefficients <- function(basis, alpha, full) {
-  estimates <- basis$joint$estimates
+joint_coefficients <- function(evidence, alpha, full) {
+  estimates <- evidence$joint$estimates
   size <- nrow(estimates) - 1
-  blocks <- array(basis$joint$covariance, c(size + 1, size + 1, ncol(alpha)))
+  blocks <- array(evidence$joint$covariance, c(size + 1, size + 1, ncol(alpha)))
   coefficients <- array(0, c(size, dim(alpha)))
   covariance <- array(0, c(size, if (full) size, ncol(alpha)))
   for (i in seq_len(ncol(alpha))) {

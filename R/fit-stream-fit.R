@@ -22,7 +22,7 @@ fit_stream <- function(stream, arguments, xreg = NULL, timing = NULL) {
   if (any(settings$range < covered[1] | settings$range > covered[2])) changed <- c(changed, "range")
   if (length(changed) > 0) {
     abort(
-      "argument", "The stream's moments do not allow this ",
+      "argument", "The sums that the stream keeps do not allow this ",
       enumerate(sub("own_lags", "lag_type", changed)), ". Set it in fogs_stream()."
     )
   }

@@ -57,6 +57,11 @@ fogs_study <- function(models, steps, sigma = NULL, x0_sd = 0, trials = 20,
   study
 }
 
+study_measures <- c(
+  alpha_mse = "MSE of the orders", A_mse = "MSE of A", alpha_max = "Largest error in an order",
+  A_norm = "Norm of the error in A"
+)
+
 #' One trajectory of a study
 #'
 #' @param cell Named numeric vector of `system`, `steps` and `sigma`.
@@ -88,7 +93,7 @@ study_trial <- function(cell, models, x0_sd, methods) {
 #' @export
 summary.fogs_study <- function(object, measure = c("alpha_mse", "A_mse", "alpha_max", "A_norm"),
                                level = 0.95, ...) {
-  measure <- check_choice(measure, "measure", c("alpha_mse", "A_mse", "alpha_max", "A_norm"))
+  measure <- check_choice(measure, "measure", names(study_measures))
   keys <- c("steps", "sigma", "method")
   check_intact("object", vapply(c(keys, measure), `%in%`, NA, names(object)))
   quantile <- stats::qnorm((1 + check_level(level)) / 2)
@@ -105,7 +110,7 @@ summary.fogs_study <- function(object, measure = c("alpha_mse", "A_mse", "alpha_
 #' @export
 plot.fogs_study <- function(x, measure = c("alpha_mse", "A_mse", "alpha_max", "A_norm"),
                             along = c("steps", "sigma"), ...) {
-  measure <- check_choice(measure, "measure", c("alpha_mse", "A_mse", "alpha_max", "A_norm"))
+  measure <- check_choice(measure, "measure", names(study_measures))
   along <- check_choice(along, "along", c("steps", "sigma"))
   means <- summary(x, measure)
   other <- means[[setdiff(c("steps", "sigma"), along)]]
@@ -116,10 +121,7 @@ plot.fogs_study <- function(x, measure = c("alpha_mse", "A_mse", "alpha_max", "A
     sort(unique(at)), by_curve("mean"), pmax(by_curve("lower"), by_curve("mean") / 10),
     by_curve("upper"), type = "o"
   )
-  labels <- c(
-    steps = "Steps", sigma = "Standard deviation of the noise", alpha_mse = "MSE of the orders",
-    A_mse = "MSE of A", alpha_max = "Largest error in an order", A_norm = "Norm of the error in A"
-  )
+  labels <- c(steps = "Steps", sigma = "Standard deviation of the noise", study_measures)
   draw_panels(list(curve_panel(
     curves, "Mean error, with 95% bands", labels[[along]], labels[[measure]],
     log = if (all(at > 0)) "xy" else "y"

@@ -42,14 +42,12 @@ window_features <- function(series, inputs, rows, arguments, features) {
 #' @return A series that holds a plain matrix.
 #' @noRd
 series_rows <- function(series, rows) {
-  columns <- seq_len(ncol(series$values))
-  values <- .subset(series$values, rows, columns, drop = FALSE)
-  frame <- list(kind = "plain", attributes = attributes(values), columns = columns)
+  values <- .subset(series$values, rows, seq_len(ncol(series$values)), drop = FALSE)
+  part <- plain_series(values, series$names, series$frame$timing$step)
   tsp <- series$frame$attributes$tsp
-  if (!is.null(tsp)) frame$attributes$tsp <- c(series_time(series, range(rows)), tsp[3])
-  frame <- c(frame, series$frame[intersect(c("calendar", "index"), names(series$frame))])
-  frame$timing$step <- series$frame$timing$step
-  list(values = values, names = series$names, time = series$time[rows], frame = frame)
+  if (!is.null(tsp)) part$frame$attributes$tsp <- c(series_time(series, range(rows)), tsp[3])
+  part$frame <- c(part$frame, series$frame[intersect(c("calendar", "index"), names(series$frame))])
+  c(part, list(time = series$time[rows]))
 }
 
 #' The features of all windows as a matrix

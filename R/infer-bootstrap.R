@@ -29,9 +29,7 @@ fogs_bootstrap <- function(fit, replicates = 200, statistic = coef) {
   fit <- check_fit(fit)
   check_function(statistic, "statistic")
   estimate <- statistic(fit)
-  if (!is.numeric(estimate) || length(estimate) == 0) {
-    abort("argument", "`statistic` must return numbers, not ", describe(estimate), ".")
-  }
+  check_returned_numbers(estimate, "statistic")
   plain <- without_chosen_shrinkage(fit)
   values <- simulate_statistic(plain, plain, replicates, statistic, length(estimate))
   colnames(values) <- names(estimate)
@@ -87,12 +85,9 @@ simulate_replicate <- function(number, plan) {
     trials <- Map(function(outline, inputs) {
       if (!is.null(inputs)) inputs <- bridged(inputs)
       model <- replace(plan$model, "mean", list(outline$mean))
-      values <- recorded(model, simulate_model(model, outline$steps, outline$x0, xreg = inputs))
+      values <- recorded(model, simulate_model(model, outline$steps, outline$x0, NULL, inputs))
       values[outline$missing] <- NA
-      columns <- seq_len(ncol(values))
-      frame <- list(kind = "plain", attributes = attributes(values), columns = columns)
-      frame$timing$step <- outline$step
-      list(values = values, names = outline$names, frame = frame)
+      plain_series(values, outline$names, outline$step)
     }, plan$outlines, plan$inputs %||% list(NULL))
     plan$fitter(trials)
   })

@@ -11,8 +11,8 @@
 #' terms gives more power. A p-value below 0.05 needs 6 pairs, or 4 units in each group.
 #'
 #' The test takes the units to be independent, so trials should not overlap, and two long blocks of
-#' one recording differ by its drift as well. Give both conditions the same length: the bias of an
-#' estimate depends on it.
+#' one recording also differ by whatever drifts slowly in it. Give both conditions the same length:
+#' the bias of an estimate depends on it.
 #'
 #' The fits are shared among the workers of the user's [future::plan()]. The permutations obey
 #' [set.seed()], with the same results under any plan.

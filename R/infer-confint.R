@@ -10,8 +10,8 @@
 #'
 #' `vcov()` is a Gaussian summary of the same. An order's standard error is the width of its 95%
 #' interval over 3.92, and the coefficients covary with it as they change across that interval.
-#' Covariances between channels are approximate. Prefer `confint()` where `summary()` calls an order
-#' weak.
+#' Covariances between channels are approximate. Prefer `confint()` where `summary()` marks an order
+#' as weakly identified.
 #'
 #' @section Why the default's intervals are wide:
 #' Sensor noise or an AR term that is too weak to be detected can still move an order far. So the
@@ -32,7 +32,7 @@
 #' With `refine = FALSE`, intervals do not allow for the last known values that stand in for
 #' missing ones, or for the error of trials' own offsets: see "Awkward data" in [fogs_rules].
 #'
-#' @param object A fit. For a baseline, the intervals are those of least squares on its moments.
+#' @param object A fit. For [fobs_fit()] and [fowt_fit()], the intervals are those of least squares.
 #' @param parm `"alpha"`, `"A"`, `"A_lags"`, `"B"` or `"B_lags"` for all of these, and names in
 #'   [coef.folti()]; or positions in it. The default is all.
 #' @param level Number between 0 and 1.
@@ -59,8 +59,8 @@ confint.folti_fit <- function(object, parm = NULL, level = 0.95, robust = NULL, 
   level <- check_level(level)
   wanted <- select_coefficients(fit, parm)
   orders_only <- all(wanted <= length(fit$alpha))
-  basis <- evidence(fit, robust, orders_only = orders_only)
-  ends <- interval_ends(uncertainty(basis, level, orders_only), fit$control$refine)
+  evidence <- evidence_of(fit, robust, orders_only = orders_only)
+  ends <- interval_ends(uncertainty(evidence, level, orders_only), fit$control$refine)
   dimnames(ends) <- list(coefficient_names(fit)[seq_len(nrow(ends))], percent_labels(level))
   ends[wanted, , drop = FALSE]
 }
@@ -74,15 +74,15 @@ vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
   fit <- check_fit(object, "object")
   names <- coefficient_names(fit)
   check_memory(5 * length(names)^2, "Use confint() or tidy().")
-  basis <- evidence(fit, robust)
-  found <- uncertainty(basis, constants$usual_level, full = TRUE)
-  cor <- basis$estimate$cor
+  evidence <- evidence_of(fit, robust)
+  found <- uncertainty(evidence, constants$usual_level, full = TRUE)
+  cor <- evidence$estimate$cor
   n <- length(fit$alpha)
   size <- nrow(found$coefficients)
   channel <- rep(seq_len(n), size + 1)
   along <- order_loadings(found)
   # Between channels, orders correlate as the squared noise does, and coefficients as the noise.
-  orders <- replace(cor^2, outer(basis$pooled, basis$pooled, "&"), 1)
+  orders <- replace(cor^2, outer(evidence$pooled, evidence$pooled, "&"), 1)
   roots <- matrix(0, n * (size + 1), size)
   for (i in seq_len(n)) {
     root <- covariance_root(matrix(found$covariance[, , i], size))
@@ -95,7 +95,7 @@ vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
 
 #' The confidence sets of the orders, and the coefficients throughout them
 #'
-#' @param basis A result of `evidence()`.
+#' @param evidence A result of `evidence_of()`.
 #' @param level Number between 0 and 1.
 #' @param orders_only Flag: stop at the sets?
 #' @param full Flag, as in `coefficients_at()`.
@@ -103,18 +103,18 @@ vcov.folti_fit <- function(object, robust = NULL, ..., complete = TRUE) {
 #'   Unless `orders_only`, also that of `coefficients_at()` at the orders `alpha`, the `level`,
 #'   the `estimate`, each channel's `degrees`, and the coefficients' inflated `k x n` `variances`.
 #' @noRd
-uncertainty <- function(basis, level, orders_only = FALSE, full = FALSE) {
-  sets <- order_sets(basis, level)
-  sets$hull <- t(mapply(range, sets$pieces, unname(basis$estimate$alpha)))
+uncertainty <- function(evidence, level, orders_only = FALSE, full = FALSE) {
+  sets <- order_sets(evidence, level)
+  sets$hull <- t(mapply(range, sets$pieces, unname(evidence$estimate$alpha)))
   if (orders_only) {
     return(sets)
   }
   alpha <- covering_orders(sets)
-  found <- coefficients_at(basis, alpha, full)
+  found <- coefficients_at(evidence, alpha, full)
   variances <- if (full) apply(found$covariance, 3, diag) else found$covariance
   c(sets, found, list(
     alpha = alpha, variances = matrix(variances, nrow(found$inflation)) * found$inflation,
-    degrees = basis$degrees, level = level, estimate = unname(stats::coef(basis$estimate))
+    degrees = evidence$degrees, level = level, estimate = unname(stats::coef(evidence$estimate))
   ))
 }
 

@@ -3,8 +3,8 @@
 #' For each ordered pair of channels, tests whether the past of one helps to predict the other,
 #' beyond the memory and all other channels. It is an F test on all the lags of the sender, with the
 #' receiver's order free to move under the null hypothesis. Like [confint.folti_fit()] it uses the
-#' regression without shrinkage. As with any test of prediction, a hidden common
-#' cause also passes.
+#' regression without shrinkage. As in any Granger test, an unrecorded channel that drives both can
+#' also make it significant.
 #'
 #' @param fit A fit.
 #' @param adjust String, a method of [p.adjust()]. `"BH"` controls the false-discovery rate.
@@ -19,19 +19,19 @@
 fogs_test_coupling <- function(fit, adjust = "BH", robust = NULL) {
   fit <- check_fit(fit)
   adjust <- check_choice(adjust, "adjust", stats::p.adjust.methods)
-  coupling_tests(fit, evidence(fit, robust), adjust)
+  coupling_tests(fit, evidence_of(fit, robust), adjust)
 }
 
 #' The tests of a checked fit
 #'
 #' @param fit,adjust As in `fogs_test_coupling()`.
-#' @param basis A result of `evidence()`.
+#' @param evidence A result of `evidence_of()`.
 #' @return As `fogs_test_coupling()`.
 #' @noRd
-coupling_tests <- function(fit, basis, adjust) {
+coupling_tests <- function(fit, evidence, adjust) {
   n <- length(fit$alpha)
   lags <- if (fit$control$lag_type == "own") 1 else fit$lags
-  found <- uncertainty(basis, constants$plausible_level, full = lags > 1)
+  found <- uncertainty(evidence, constants$plausible_level, full = lags > 1)
   statistic <- vapply(seq_len(n), function(to) {
     # Wald's statistic for each sender (row) at each order (column).
     wald <- if (lags == 1) {
@@ -56,7 +56,7 @@ coupling_tests <- function(fit, basis, adjust) {
     p.value = stats::pf(as.vector(statistic), lags, found$degrees[to], lower.tail = FALSE)
   )[from != to, ]
   table$p.adjusted <- stats::p.adjust(table$p.value, adjust)
-  chance <- basis$estimate[["probability"]] %||% matrix(NA_real_, n, n)
+  chance <- evidence$estimate[["probability"]] %||% matrix(NA_real_, n, n)
   table$probability <- t(chance)[from != to]
   data.frame(table[order(table$p.value, -table$statistic), ], row.names = NULL)
 }

@@ -3,14 +3,15 @@
 #' If it does, the path from the inputs is wrong, however white the residuals are. The residuals are
 #' regressed on the inputs at delays from 1 to some way past the fit's, and at its own. A delay of 0
 #' is not added, since feedback would show there. The statistic is Pillai's trace times the
-#' residual degrees of freedom; the fit's own input coefficients are taken off its degrees.
+#' residual degrees of freedom; the test's degrees of freedom are reduced by the number of the fit's
+#' own input coefficients.
 #'
 #' @param fit A result of `with_cache()` with data and inputs.
 #' @return An object of class `htest`, or `NULL` if there are too few rows.
 #' @noRd
 input_test <- function(fit) {
   tested <- tested_errors(fit)
-  own <- model_terms(fit)
+  own <- input_terms_of(fit)
   m <- ncol(fit$B)
   room <- min(tested$count %/% constants$rows_per_whiteness_lag, constants$tested_inputs)
   last <- min(max(own$delay) + constants$whiteness_lags, room %/% m)

@@ -1,8 +1,9 @@
 #' Tests of the orders
 #'
 #' `fogs_test_memory()` asks whether there is long memory at all. Its null hypothesis is the VAR
-#' with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms and levels
-#' that the fit may choose. `fogs_test_common()` asks whether the estimated orders differ.
+#' with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms, trend,
+#' shift and cycles that the fit may choose. `fogs_test_common()` asks whether the estimated orders
+#' differ.
 #'
 #' Both statistics sum each channel's own deviance, as in [profile.folti_fit()]. Neither
 #' follows a chi-squared distribution, since orders 0 and 1 are the same VAR, the deviance has
@@ -10,7 +11,7 @@
 #' null model, as in [fogs_bootstrap()]. It obeys [set.seed()], and is at least `1 / (replicates +
 #' 1)`.
 #'
-#' Short-memory dynamics that the fit lacks also look like memory. Check the residuals with
+#' Short-memory dynamics that the fit lacks also look like long memory. Check the residuals with
 #' [fogs_test_whiteness()] first.
 #'
 #' @param fit A fit with data.
@@ -105,17 +106,17 @@ test_statistic <- function(restrict, refining) {
 #' @return A list of `alpha` and its `deviance` over all channels.
 #' @noRd
 deviance_of <- function(fit, alpha) {
-  basis <- evidence(fit, as_fitted = TRUE, common = FALSE)
-  list(alpha = alpha, deviance = sum(order_deviance(basis, rbind(fit$alpha, alpha))[2, ]))
+  evidence <- evidence_of(fit, as_fitted = TRUE, common = FALSE)
+  list(alpha = alpha, deviance = sum(order_deviance(evidence, rbind(fit$alpha, alpha))[2, ]))
 }
 
-#' The best orders without long memory, and the best if the estimated ones are equal
+#' The best orders without long memory
 #'
 #' In least squares, orders 0 and 1 are the same model. With further terms they are not.
 #'
 #' @param fit A result of `refit_one_pass()`.
 #' @param refining A result of `refining_arguments()`.
-#' @return As `deviance_of()`. A common order from the spectra has only its `deviance`.
+#' @return As `deviance_of()`.
 #' @noRd
 whole_orders <- function(fit, refining) {
   deviance <- if (!is.null(refining)) channel_deviance(fit, refining, 0:1)
@@ -124,6 +125,12 @@ whole_orders <- function(fit, refining) {
   }
   list(alpha = apply(deviance, 2, which.min) - 1, deviance = sum(apply(deviance, 2, min)))
 }
+
+#' The best orders if the estimated ones are equal
+#'
+#' @param fit,refining As in `whole_orders()`.
+#' @return As `deviance_of()`. A common order from the spectra has only its `deviance`.
+#' @noRd
 common_orders <- function(fit, refining = NULL) {
   if (!is.null(refining)) {
     orders <- seq(refining$range[1], refining$range[2], length.out = constants$pooled_nodes)
@@ -132,8 +139,8 @@ common_orders <- function(fit, refining = NULL) {
       return(list(deviance = min(deviance %*% is_estimated(fit))))
     }
   }
-  basis <- evidence(fit, as_fitted = TRUE, common = TRUE)
-  deviance_of(fit, order_sets(basis, constants$usual_level)$best)
+  evidence <- evidence_of(fit, as_fitted = TRUE, common = TRUE)
+  deviance_of(fit, order_sets(evidence, constants$usual_level)$best)
 }
 
 #' A test calibrated by simulation

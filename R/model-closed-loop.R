@@ -20,7 +20,7 @@ check_controller <- function(controller, model) {
       "from a model with the same ones, in the same sequence."
     )
   }
-  if (min(model_terms(model)$delay) < form$input_lag) {
+  if (min(input_terms_of(model)$delay) < form$input_lag) {
     abort(
       "inputs", "The model's inputs act without delay, but `controller` sets them only after the ",
       "row is recorded. Make it from a model with a delay of 0."

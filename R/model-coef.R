@@ -55,7 +55,7 @@ coefficient_names <- function(model) {
     paste0("alpha[", channels, "]"),
     unlist(lapply(c("A", sprintf("A%d", further)), block, channels)),
     if (!is.null(model$B)) {
-      terms <- model_terms(model)
+      terms <- input_terms_of(model)
       symbols <- paste0("B", ifelse(duplicated(terms$input), terms$delay, ""))
       block(rep(symbols, each = n), input_labels(model)[terms$input])
     }
@@ -76,7 +76,7 @@ free_coefficients <- function(model, coupled = !identical(model$control$shrink, 
   later <- if (identical(model$control$lag_type, "own")) first & diag(n) == 1 else first
   rbind(
     first, do.call(rbind, rep(list(later), lag_count(model) - 1)),
-    matrix(TRUE, term_count(model), n)
+    matrix(TRUE, input_term_count(model), n)
   )
 }
 
@@ -94,3 +94,10 @@ with_coefficients <- function(model, values) {
   }
   model
 }
+
+#' The sizes of the fields that `coef()` reads
+#'
+#' @param model A model or fit.
+#' @return A named integer vector.
+#' @noRd
+coefficient_sizes <- function(model) lengths(unclass(model)[coefficient_fields])

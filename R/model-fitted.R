@@ -2,8 +2,8 @@
 #'
 #' Each row is predicted from the rows before it, with the full memory from the first row of the
 #' data. So `newdata` is a whole trajectory: to judge a fit on later rows, give it all the rows and
-#' keep the later ones. Only a fit whose trials have their own `offsets` looks ahead, for one number
-#' in each channel: the offset of a new trial.
+#' keep the later ones. No prediction uses later rows, with one exception: if the fit's trials have
+#' their own `offsets`, a new trial's mean is estimated from all its rows.
 #'
 #' The first row is `NA`, and so is a row whose input is missing. Sensor noise and missing values
 #' are handled by the Kalman filter, and a fit's own spikes count as missing. A fit with a `band`
@@ -53,7 +53,7 @@ residuals.folti <- function(object, newdata = NULL, newxreg = NULL, ..., type = 
 #' @noRd
 restored_one_step <- function(object, newdata, newxreg, predictions) {
   object <- as_predictor(check_object(object))
-  data <- model_data(object, newdata, newxreg, "newxreg")
+  data <- model_data(object, newdata, newxreg)
   restore_trials(one_step(object, predictions, data), data$data)
 }
 
@@ -86,35 +86,3 @@ one_step <- function(model, predictions = FALSE, data = model_data(model)) {
 #' @return A flag.
 #' @noRd
 fills_gaps <- function(model) isFALSE(model$control$refine)
-
-#' The data that a method works on
-#'
-#' @param model A checked model or fit.
-#' @param newdata,xreg The user's values; with no `newdata`, the fit's own data is taken.
-#' @param arg String, the name of the argument that held `xreg`.
-#' @return A list of `data` (series with the model's channels), `inputs` (matrices, or `NULL`) and
-#'   `offsets` (a row for each trial, or `NULL`); and the fit's own `spikes`, or for new data each
-#'   trial's `from`, as in `levels_at()`.
-#' @noRd
-model_data <- function(model, newdata = NULL, xreg = NULL, arg = "newxreg") {
-  if (is.null(newdata)) {
-    if (is.null(fit_data(model))) {
-      abort(
-        "data", "This needs data, which neither a model nor a stream's fit holds. Give `newdata`, ",
-        "or use a fit of the rows themselves."
-      )
-    }
-    if (!is.null(xreg)) abort("inputs", "`", arg, "` belongs to `newdata`. Give both, or neither.")
-    return(model[c("data", "inputs", "offsets", "spikes")])
-  }
-  own <- sample_series(model)
-  timing <- inherited_timing(own$frame$timing, newdata)
-  trials <- as_trials(newdata, "newdata", names(model$alpha), length(model$alpha), timing)
-  check_same_step(trials[[1]], own, "newdata")
-  check_input_presence(xreg, model, arg)
-  inputs <- as_trial_inputs(xreg, trials, arg, colnames(model$B), ncol(model$B))
-  list(
-    data = trials, inputs = inputs, offsets = new_offsets(model, trials, inputs),
-    from = if (has_levels(model)) vapply(trials, rows_since_fit, 0, model)
-  )
-}

@@ -180,22 +180,6 @@ input_labels <- function(model) names_or_numbers(colnames(model$B), ncol(model$B
 #' @noRd
 lag_count <- function(model) 1 + length(model$A_lags) / length(model$A)
 
-#' The covariance matrix of a model's noise
-#'
-#' @param model A model.
-#' @return A numeric `n x n` matrix.
-#' @noRd
-noise_covariance <- function(model) {
-  outer(model$sigma, model$sigma) * (model$cor %||% diag(length(model$sigma)))
-}
-
-#' Does a model have sensor noise or ARMA terms?
-#'
-#' @param model A checked model or fit.
-#' @return A flag.
-#' @noRd
-has_noise_terms <- function(model) any(c(model$sensor_sd, model$ar, model$ma) != 0)
-
 #' A fit as a model, without its data
 #'
 #' @param model A checked model or fit.
@@ -203,18 +187,4 @@ has_noise_terms <- function(model) any(c(model$sensor_sd, model$ar, model$ma) !=
 #' @noRd
 bare_model <- function(model) {
   structure(unclass(model)[c(model_fields, "format")], class = "folti")
-}
-
-#' A model's coupling with each channel in units of its noise
-#'
-#' @param model A checked model. A channel without noise keeps its unit.
-#' @return `model`, with `A`, `A_lags` and `sensor_sd` rescaled.
-#' @noRd
-in_noise_units <- function(model) {
-  unit <- ifelse(model$sigma > 0, model$sigma, 1)
-  ratios <- as.vector(outer(1 / unit, unit))
-  model$A <- model$A * ratios
-  model$sensor_sd <- model$sensor_sd / unit
-  if (!is.null(model$A_lags)) model$A_lags <- model$A_lags * ratios
-  model
 }

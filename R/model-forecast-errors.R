@@ -20,9 +20,9 @@ forecast_errors <- function(model, from, threads) {
   if (!all(is.finite(variance))) {
     abort("overflow", "The forecasts' variance overflows. Check the model with folti_stability().")
   }
-  weight <- pmin(pmax((seq_len(steps) - 1) / (constants$rival_horizon * mean(count)) - 1, 0), 1)
-  if (weight[steps] > 0 && has_rivals(model)) {
-    wider <- rival_variance(model, from$future, variance, threads) + measured
+  weight <- pmin(pmax((seq_len(steps) - 1) / (constants$nearby_horizon * mean(count)) - 1, 0), 1)
+  if (weight[steps] > 0 && has_nearby_models(model)) {
+    wider <- nearby_variance(model, from$future, variance, threads) + measured
     variance <- variance + weight * pmax(wider - variance, 0)
   }
   list(se = sqrt(variance), degrees = pmax(count - parameters, 1))
@@ -30,8 +30,9 @@ forecast_errors <- function(model, from, threads) {
 
 #' The variance of the error in a fit's drift, as a share of its noise's
 #'
-#' A mean of `N` equations has `1 / N`, and the end of a line through them `4 / N`. The trend of a
-#' short record is the mean of its steps, but was chosen because it looked large.
+#' The mean of `N` values has the variance `1 / N`, and the end of a line fitted to them has
+#' `4 / N`. A short record's trend is the mean of its steps, but its error is larger than `1 / N`,
+#' since the trend was kept only because it looked large.
 #'
 #' @param model A checked model or fit.
 #' @return A number; 0 if the drift is known.
@@ -109,14 +110,14 @@ forecast_paths <- function(law, count, noise = NULL) {
   parts <- error_parts(law)
   drawn <- function(rows) standard_noise(rows, n) %*% t(parts$root)
   drifts <- sqrt(parts$share) * drawn(count)[rep(seq_len(count), each = steps), , drop = FALSE]
-  pushes <- array((noise %||% drawn(steps * count)) + drifts, c(steps, count, n))
-  errors <- unless_failed(core_noise_paths(law$model, aperm(pushes, c(1, 3, 2))))
+  forcing <- array((noise %||% drawn(steps * count)) + drifts, c(steps, count, n))
+  errors <- unless_failed(core_noise_paths(law$model, aperm(forcing, c(1, 3, 2))))
   errors <- as.vector(errors) +
     as.vector(parts$state %*% standard_noise(ncol(parts$state), count)) +
     stats::rnorm(length(errors)) * rep(unname(law$model$sensor_sd), each = steps)
   # The error of `sigma` gives a t distribution. All channels of a path share one chi-squared draw.
   degrees <- rep_len(pmin(law$degrees, 1e12), n)
-  spread <- sqrt(degrees / stats::qchisq(rep(stats::runif(count), each = n), degrees))
-  paths <- as.vector(law$pred) + errors * as.vector(parts$scale) * rep(spread, each = steps)
+  stretch <- sqrt(degrees / stats::qchisq(rep(stats::runif(count), each = n), degrees))
+  paths <- as.vector(law$pred) + errors * as.vector(parts$scale) * rep(stretch, each = steps)
   array(paths, c(steps, n, count), list(NULL, law$series$names, NULL))
 }

@@ -46,18 +46,3 @@ gl_diff <- function(x, alpha, threads = NULL, time = NULL, step = NULL) {
     core_difference(series$values, alpha, threads)
   }), trials)
 }
-
-#' Call the core on each trial
-#'
-#' @param trials List of series.
-#' @param arg String, the name of the argument that held them.
-#' @param call Function of a series and its position, which returns a result of the core.
-#' @return A list of the results.
-#' @noRd
-over_trials <- function(trials, arg, call) {
-  lapply(seq_along(trials), function(trial) {
-    result <- call(trials[[trial]], trial)
-    if (inherits(result, "fogs_failure")) result$trial <- trial
-    unless_failed(result, trials, arg)
-  })
-}

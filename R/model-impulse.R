@@ -19,3 +19,55 @@ folti_impulse <- function(model, horizon = 20) {
   if (!is.null(channels)) dimnames(response) <- list(channels, channels, NULL)
   response
 }
+
+#' The response to mixtures of noise
+#'
+#' @param model A model.
+#' @param horizon Whole number.
+#' @param shocks Numeric matrix with a column for each mixture, or `NULL` for the identity.
+#' @return An array of channel by shock by step.
+#' @noRd
+shock_response <- function(model, horizon, shocks = NULL) {
+  check_limit(length(model$A) * (horizon + 1), "values", "values", "Lower `horizon`.")
+  shocks <- shocks %||% diag(length(model$alpha))
+  unless_failed(core_impulse(model, shocks, horizon, check_threads()))
+}
+
+#' The response to a unit pulse in each input
+#'
+#' @param model A model with inputs.
+#' @param horizon Whole number.
+#' @return An array of channel by input by step.
+#' @noRd
+input_response <- function(model, horizon) {
+  model[c("ar", "ma")] <- list(NULL)
+  terms <- input_terms_of(model)
+  parts <- shock_response(model, horizon, terms$gain)
+  response <- array(0, c(dim(model$B), horizon + 1))
+  for (j in seq_along(terms$input)) {
+    k <- terms$input[j]
+    own <- delayed(parts[, j, , drop = FALSE], terms$delay[j])
+    response[, k, ] <- response[, k, , drop = FALSE] + own
+  }
+  response
+}
+
+#' Delay an array along its steps
+#'
+#' @param response Array of channel by shock by step.
+#' @param steps Whole number.
+#' @return An array like it.
+#' @noRd
+delayed <- function(response, steps) {
+  array(c(numeric(steps * prod(dim(response)[1:2])), response)[seq_along(response)], dim(response))
+}
+
+#' Running sums of an array along its steps
+#'
+#' @param response Array of channel by shock by step.
+#' @return An array like it.
+#' @noRd
+running_sums <- function(response) {
+  size <- prod(dim(response)[1:2])
+  array(stats::diffinv(c(response, 0), size)[size + seq_along(response)], dim(response))
+}

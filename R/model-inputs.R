@@ -54,7 +54,7 @@ input_terms <- function(input_lag, m) {
 #' @param model A checked model or fit.
 #' @return A list of `input`, `delay` and the matrix `gain`, with a column for each term.
 #' @noRd
-model_terms <- function(model) {
+input_terms_of <- function(model) {
   terms <- input_terms(model$input_lag, ncol(model$B) %||% 0)
   c(terms, list(gain = cbind(unname(model$B), model[["B_lags"]], deparse.level = 0)))
 }
@@ -64,7 +64,9 @@ model_terms <- function(model) {
 #' @param model A checked model or fit.
 #' @return A whole number.
 #' @noRd
-term_count <- function(model) (length(model$B) + length(model[["B_lags"]])) / length(model$alpha)
+input_term_count <- function(model) {
+  (length(model$B) + length(model[["B_lags"]])) / length(model$alpha)
+}
 
 #' Sum the columns of each input's terms
 #'
@@ -148,7 +150,7 @@ forecast_inputs <- function(model, past, future) {
   all <- core_inputs(model, rbind(past, future))
   future <- all[-seq_len(nrow(past)), , drop = FALSE]
   if (anyNA(future)) {
-    input <- model_terms(model)$input[which(is.na(colSums(future)))[1]]
+    input <- input_terms_of(model)$input[which(is.na(colSums(future)))[1]]
     unless_failed(structure(list(kind = "last_input", channel = input), class = "fogs_failure"))
   }
   list(past = all[seq_len(nrow(past)), , drop = FALSE], future = future)
@@ -163,4 +165,14 @@ forecast_inputs <- function(model, past, future) {
 input_horizon <- function(model, newdata, newxreg) {
   one_row <- is.null(model$B) || (is_bare_vector(newxreg) && ncol(model$B) > 1)
   if (one_row) 1 else max(1, NROW(newxreg) - NROW(newdata))
+}
+
+#' Refuse a model without inputs
+#'
+#' @param model A checked model or fit.
+#' @noRd
+require_inputs <- function(model) {
+  if (is.null(model$B)) {
+    abort("inputs", "The model has no inputs. Fit it with `xreg`, or give folti() a `B`.")
+  }
 }

@@ -1,4 +1,5 @@
-# A recording's trend, shift and cycles, which lie beside the system and do not drive it.
+# A model's *levels* are its trend, shift and cycles. They are added to the system's states when
+# those are recorded, and do not drive it.
 
 #' Check a model's level shift
 #'
@@ -84,52 +85,4 @@ cycles_from_waves <- function(frequencies, waves, from = 0) {
     amplitude <- (cosines + 1i * sines) * exp(1i * frequencies * from)
     list(period = 2 * pi / frequencies, cos = t(Re(amplitude)), sin = t(Im(amplitude)))
   }
-}
-
-#' One trial as the system made it
-#'
-#' @param model A checked model or fit.
-#' @param data A result of `model_data()`.
-#' @param trial Whole number.
-#' @return A list of the trial's own `model`; its `values` without spikes and levels; those
-#'   `levels`; and `from`, as in `levels_at()`.
-#' @noRd
-trial_system <- function(model, data, trial) {
-  values <- data$data[[trial]]$values
-  spikes <- data$spikes
-  if (trial %in% spikes$trial) {
-    values <- unclass(values)
-    values[cbind(spikes$row, spikes$channel)[spikes$trial == trial, , drop = FALSE]] <- NA
-  }
-  model <- trial_model(model, data$offsets, trial)
-  if (!is.null(model[["cycles"]]) && length(model$rows) > 1) {
-    # Each of several trials meets a cycle in a phase of its own.
-    frequencies <- 2 * pi / model$cycles$period
-    model$cycles <- cycles_from_waves(frequencies, unless_failed(core_waves(values, frequencies)))
-  }
-  from <- data$from[trial] %||% 0
-  levels <- levels_at(model, from, nrow(values))
-  if (is.matrix(levels)) values <- unclass(values) - levels
-  inputs <- core_inputs(model, data$inputs[[trial]])
-  list(model = model, values = values, inputs = inputs, levels = levels, from = from)
-}
-
-#' The rows between the first of a fit's data and the first of new data
-#'
-#' @param series A result of `as_series()`.
-#' @param model A checked model or fit.
-#' @return A whole number. It is 0 unless both have a time of one kind.
-#' @noRd
-rows_since_fit <- function(series, model) {
-  own <- if (length(model$rows) == 1) fit_data(model)[[1]]
-  timed <- function(some) !is.null(some$time) || !is.null(some$frame$attributes$tsp)
-  if (!timed(own) || !timed(series)) {
-    return(0)
-  }
-  starts <- lapply(list(own, series), series_time, 1)
-  if (!identical(oldClass(starts[[1]]), oldClass(starts[[2]]))) {
-    return(0)
-  }
-  calendar <- own$frame$calendar %||% list(unit = "plain", step = 1 / own$frame$attributes$tsp[3])
-  round(diff(vapply(starts, calendar_ticks, 0, calendar)) / calendar$step)
 }

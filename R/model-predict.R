@@ -7,12 +7,14 @@
 #' noise, and from what sensor noise and gaps leave unknown of the last state. With
 #' `refine = FALSE`, a channel whose last values are missing starts from its last known value.
 #'
-#' A fit's forecasts also allow for the error of its estimates. That of the drift and trend is
-#' carried through the dynamics, and the variance is multiplied by `1 + k / N`, for `k` other
-#' parameters and `N` fitted rows. Beyond `N / 50` steps the error of the orders and of `A` builds
-#' up. There the variance is the forecast's mean squared error over models that fit about as well: a
-#' grid over the normal distribution of each channel's order and `A[i, i]`, corrected for the bias
-#' of the latter. With `refine = FALSE`, or for a stream, that last error is left out.
+#' A fit's forecasts also allow for the error of its estimates, from `N` fitted rows, in three ways.
+#'
+#' * The error of the drift and trend is carried through the dynamics.
+#' * The variance is multiplied by `1 + k / N`, for the `k` other parameters of a channel.
+#' * Beyond `N / 50` steps ahead, the error of the orders and of `A` builds up. There the variance
+#'   is the mean squared error of the forecast, averaged over the sampling distribution of each
+#'   channel's order and `A[i, i]`, with the bias of the latter corrected. This is left out with
+#'   `refine = FALSE`, and for a stream.
 #'
 #' @param object A fit, or a model if there is `newdata`. A stream's fit forecasts from its latest
 #'   row, and a fit of several trials from the end of the last.
@@ -80,7 +82,7 @@ predict.folti <- function(object, n.ahead = 1, newdata = NULL, newxreg = NULL, l
   )
 }
 
-#' The forecasts' mean and spread
+#' The forecasts' distribution: their means and standard errors
 #'
 #' @param object,n.ahead,newdata,newxreg The user's values.
 #' @return The results of `forecast_trial()` and `forecast_errors()`, and the checked `model`.
@@ -157,15 +159,4 @@ forecast_trial <- function(model, data, future, threads) {
 #' @noRd
 future_inputs <- function(newxreg, model, steps) {
   check_inputs(newxreg, model, steps, "newxreg") %||% matrix(0, steps, 0)
-}
-
-#' Pass on a forecast of the core, or word its failure
-#'
-#' @param result What the core returned.
-#' @param series The series that it continued.
-#' @return `result`.
-#' @noRd
-unless_forecast_failed <- function(result, series) {
-  overflowed <- inherits(result, "fogs_failure") && result$kind == "overflow"
-  unless_failed(result, if (!overflowed) list(series), "newdata")
 }

@@ -15,7 +15,7 @@
 #'   have `burn_in` more rows.
 #' @param xreg Numeric `(steps + 1) x m` matrix of inputs, one row for each row of the result. A
 #'   model with `B` needs it. `simulate()` on a fit takes the fit's own by default, with missing
-#'   values, as in a hole in the dates, filled by lines.
+#'   values, as in a hole in the dates, interpolated linearly.
 #' @param noise Flag. `FALSE` draws no noise, in the system or the sensor.
 #' @param controller A result of [folti_lqr()] that sets the inputs, or `NULL`. `xreg` is then
 #'   optional, and is added to them. The result has the inputs as its attribute `xreg`.
@@ -80,7 +80,7 @@ recorded <- function(model, x) {
 #' @param model,steps,x0,innov,xreg As in `folti_simulate()`.
 #' @return A `(steps + 1) x n` matrix.
 #' @noRd
-simulate_model <- function(model, steps, x0, innov = NULL, xreg = NULL) {
+simulate_model <- function(model, steps, x0, innov, xreg) {
   n <- length(x0)
   mixing <- rep(1, n)
   if (is.null(innov)) mixing <- if (is.null(model$cor)) model$sigma else t(noise_root(model))
@@ -107,56 +107,4 @@ simulate.folti <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = N
   with_seed(
     seed, lapply(seq_len(nsim), function(i) folti_simulate(object, steps, xreg = xreg, ...))
   )
-}
-
-#' Evaluate with a seed, as `stats::simulate()` methods do
-#'
-#' @param seed Whole number, or `NULL` to go on from the generator's state.
-#' @param value An expression, evaluated once the seed is set.
-#' @param generator Character vector, as from `RNGkind()`.
-#' @return `value`, with the attribute `seed`.
-#' @noRd
-with_seed <- function(seed, value, generator = RNGkind()) {
-  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
-  state <- get(".Random.seed", globalenv())
-  if (is.null(seed)) {
-    return(structure(value, seed = state))
-  }
-  on.exit(assign(".Random.seed", state, globalenv()))
-  seed <- check_count(seed, "seed", -.Machine$integer.max)
-  if (!identical(generator, RNGkind())) do.call(RNGkind, as.list(generator))
-  set.seed(seed)
-  structure(value, seed = structure(seed, kind = as.list(RNGkind())))
-}
-
-#' Standard normal noise
-#'
-#' @param rows,n Whole numbers.
-#' @return A `rows x n` matrix.
-#' @noRd
-standard_noise <- function(rows, n) {
-  noise <- stats::rnorm(rows * n)
-  dim(noise) <- c(rows, n)
-  noise
-}
-
-#' A square root of a model's noise covariance, which may be singular
-#'
-#' @param model A model.
-#' @return An `n x n` matrix `root` with `tcrossprod(root)` equal to the covariance.
-#' @noRd
-noise_root <- function(model) {
-  model$sigma * if (is.null(model$cor)) diag(length(model$sigma)) else covariance_root(model$cor)
-}
-
-#' A square root of a covariance matrix, which may be singular
-#'
-#' @param covariance Numeric square matrix.
-#' @return A matrix `root` with `tcrossprod(root)` equal to it: the symmetric root of the
-#'   correlations, times the standard deviations.
-#' @noRd
-covariance_root <- function(covariance) {
-  scale <- sqrt(diag(covariance))
-  parts <- eigen(covariance / tcrossprod(replace(scale, scale == 0, 1)), symmetric = TRUE)
-  scale * core_product(parts$vectors, sqrt(pmax(parts$values, 0)) * t(parts$vectors))
 }

@@ -3,11 +3,14 @@
 #' Runs the model on the inputs alone, without noise and without a look at the data after its first
 #' rows. One-step predictions make any model of a slow plant look perfect; a free run does not.
 #'
-#' The run is given as many rows as the model has lags or delay, plus one. It takes what came before
-#' from the model's `mean` and `input_start`. If `newdata` starts elsewhere than the fit's data, and
-#' those rows say so, it takes the plant to have rested at its first row instead. So to judge a fit
-#' on the later part of a record, it is best to give the whole record, and name the later `rows`.
-#' Missing inputs are filled by lines.
+#' To judge a fit on the later part of a record, give the whole record as `newdata`, and name the
+#' later `rows`.
+#'
+#' The run starts from the first `1 + max(lags, delays)` rows of the data. Before those, the
+#' channels are taken to have been at the model's `mean`, and the inputs at `input_start`. If
+#' `newdata` does not begin with the fit's first row, the plant may instead be taken to have rested
+#' at its first values, whichever predicts those rows better. Missing inputs are interpolated
+#' linearly.
 #'
 #' @param fit A fit, or a model if there is `newdata`.
 #' @inheritParams fitted.folti
@@ -61,7 +64,7 @@ free_run <- function(trial, model, data) {
   values <- unname(unclass(own$values))
   inputs <- if (!is.null(model$B)) bridged(data$inputs[[trial]])
   skipped <- match(TRUE, rowSums(!is.na(values)) > 0, nrow(values)) - 1
-  given <- seq_len(skipped + 1 + max(lag_count(model), model_terms(model)$delay))
+  given <- seq_len(skipped + 1 + max(lag_count(model), input_terms_of(model)$delay))
   if (nrow(values) <= length(given)) {
     abort(
       "rows", "A free run of this model starts from ", counted(length(given), "row"), " of data, ",
@@ -107,26 +110,6 @@ likelier_start <- function(model, values, inputs) {
     sum((t(errors) / replace(units, units == 0, 1))^2, na.rm = TRUE)
   }
   if (loss(rested) < loss(model)) rested else model
-}
-
-#' What a plot shows of the last trial's free run
-#'
-#' @param model,data As in `free_run()`.
-#' @param run Its result, or `NULL`.
-#' @param scored Numeric vector of the rows that count, or `NULL` for all.
-#' @return A list of `time`, `time_label`, `scored`, and the matrices `observed`, `run` and
-#'   `inputs`.
-#' @noRd
-run_to_draw <- function(model, data, run, scored = NULL) {
-  series <- data$data[[length(data$data)]]
-  observed <- matrix(series$values, ncol = length(model$alpha))
-  colnames(observed) <- channel_labels(model)
-  inputs <- data$inputs[[length(data$data)]]
-  if (!is.null(inputs)) colnames(inputs) <- input_labels(model)
-  list(
-    time = series_time(series, seq_len(nrow(observed))), observed = observed, run = run,
-    inputs = inputs, scored = scored, time_label = time_label(series)
-  )
 }
 
 #' @rdname fogs_validate

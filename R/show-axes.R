@@ -59,6 +59,11 @@ small_text <- 0.85
 lines_wide <- function(labels, size = small_text) {
   max(graphics::strwidth(labels, "inches", size), 0) / inches_per_line()
 }
+
+#' The height of a line of text on the current device
+#'
+#' @return A number of inches.
+#' @noRd
 inches_per_line <- function() graphics::par("cin")[2] * graphics::par("cex")
 
 #' How to fit names along an axis

@@ -136,6 +136,11 @@ draw_curves <- function(panel) {
   graphics::box(bty = if (panel$kind == "map") "o" else "l", lwd = 0.8)
 }
 
+#' The translucent colour of a curve's ribbon
+#'
+#' @param colour String, the colour of its line.
+#' @return A string.
+#' @noRd
 ribbon_colour <- function(colour) grDevices::adjustcolor(colour, 0.22)
 
 #' What a panel's legend lists

@@ -71,7 +71,7 @@ percent_levels <- function(level) {
   sort(if (all(level < 1)) 100 * level else level)
 }
 
-#' The degrees of freedom that `forecast::checkresiduals()` takes off its test
+#' The degrees of freedom that `forecast::checkresiduals()` subtracts in its test
 #'
 #' These are the channel's order, its own lags, and its terms of noise.
 #'

@@ -93,3 +93,42 @@ method_name <- function(arguments) {
 #' @return A character vector.
 #' @noRd
 names_or_numbers <- function(names, count, prefix = "x") names %||% paste0(prefix, seq_len(count))
+
+#' Print some steps of an array
+#'
+#' @param values Array of channel by channel or shock by step.
+#' @param labels Character vector that names the pairs.
+#' @noRd
+print_steps <- function(values, labels) {
+  count <- dim(values)[3]
+  steps <- unique(pmin(c(1, 2, 3, 6, 11, count), count))
+  table <- matrix(format_value(values[, , steps]), ncol = length(steps))
+  colnames(table) <- steps - 1
+  print_rows(table, labels, 16)
+}
+
+#' The end of a list that was cut short
+#'
+#' @param count,most Whole numbers of its items, and of those shown.
+#' @return A string, or `NULL`.
+#' @noRd
+more_than <- function(count, most) if (count > most) paste(" and", count - most, "more")
+
+#' Names for the rows of a table of effects
+#'
+#' @param from,to Character vectors.
+#' @param width Whole number of characters in each.
+#' @return A character vector.
+#' @noRd
+arrow_labels <- function(from, to, width = 13) {
+  paste(short_labels(from, width), "->", short_labels(to, width))
+}
+
+#' The end of a heading, which says where a result has its bands
+#'
+#' @param x A list with `level`, and perhaps `lower`.
+#' @return A string, or `NULL` if it has none.
+#' @noRd
+bands_note <- function(x) {
+  if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
+}

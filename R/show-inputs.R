@@ -1,4 +1,4 @@
-# What print(), summary() and plot() show of a model's inputs.
+# What print() and summary() show of a model's inputs.
 
 #' A row for each input and channel
 #'
@@ -10,7 +10,7 @@
 #' @noRd
 input_table <- function(model, level) {
   gain <- steady_gain(model)
-  terms <- model_terms(model)
+  terms <- input_terms_of(model)
   table <- data.frame(from = colnames(gain)[col(gain)], to = rownames(gain)[row(gain)])
   table$delays <- lapply(col(gain), function(k) terms$delay[terms$input == k])
   table$B <- Map(function(i, k) terms$gain[i, terms$input == k], row(gain), col(gain))
@@ -47,7 +47,7 @@ print_inputs <- function(table, level, most) {
     shown <- cbind(shown, paste(format_value(table$lower), "to", format_value(table$upper)))
     colnames(shown)[4] <- paste0(100 * level, "% interval")
   }
-  print_rows(shown, paste(short_labels(table$from, 10), "->", short_labels(table$to, 10)), most)
+  print_rows(shown, arrow_labels(table$from, table$to, 10), most)
   cat("\n")
 }
 
@@ -66,7 +66,7 @@ input_note <- function(model) {
   }
 }
 
-#' Did a fit choose its inputs' delays, and with them its lags?
+#' Did a fit choose its inputs' delays?
 #'
 #' @param model A checked model or fit.
 #' @return A flag.
@@ -75,47 +75,12 @@ chose_delays <- function(model) {
   !is.null(model$B) && identical(model$control$input_lag, "auto") && is.null(model[["stream"]]) &&
     length(model$alpha) <= limits$plant_channels
 }
+
+#' Did a fit choose its lags along with its inputs' delays?
+#'
+#' @param model A checked model or fit.
+#' @return A flag.
+#' @noRd
 chose_plant_lags <- function(model) {
   chose_delays(model) && chooses_structure(model$arguments, model$control)
-}
-
-#' A free run over the data
-#'
-#' @param record A result of `run_to_draw()`. Dashed lines enclose the rows that count.
-#' @param channels Integer vector; each gets a panel.
-#' @param notes Character vector that ends the titles of all channels.
-#' @return A list of panels.
-#' @noRd
-run_panels <- function(record, channels, notes = "") {
-  titles <- paste0(channel_titles(colnames(record$observed), "Output"), notes)
-  scored <- if (!is.null(record$scored)) record$time[range(record$scored, na.rm = TRUE)]
-  lapply(channels, function(i) {
-    curves <- data_and_model(record$time, record$observed[, i], record$run[, i], "Free run")
-    curve_panel(curves, titles[i], record$time_label, vlines = scored)
-  })
-}
-
-#' The first four inputs
-#'
-#' @param record A result of `run_to_draw()`.
-#' @return A panel.
-#' @noRd
-inputs_panel <- function(record) {
-  inputs <- record$inputs[, seq_len(min(ncol(record$inputs), 4)), drop = FALSE]
-  several <- ncol(inputs) > 1
-  curve_panel(
-    column_curves(record$time, if (several) scale(inputs) else inputs),
-    if (several) "Inputs" else paste("Input", short_labels(colnames(inputs), 24)),
-    record$time_label, if (several) "Standardised" else ""
-  )
-}
-
-#' What a plot of a fit with inputs shows of its last trial
-#'
-#' @param fit A checked fit with data.
-#' @return As `run_to_draw()`. It has no run if that overflows, or if the rows are too few for one.
-#' @noRd
-last_run <- function(fit) {
-  data <- model_data(fit)
-  run_to_draw(fit, data, unless_refused(free_run(length(data$data), fit, data)))
 }

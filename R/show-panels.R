@@ -54,7 +54,7 @@ column_curves <- function(x, values, lower = NULL, upper = NULL, ...) {
   })
 }
 
-#' The rows that draw a long curve with all its peaks
+#' Thin a long curve, and keep its peaks
 #'
 #' @param y Numeric vector.
 #' @param bins Whole number of stretches, each of which keeps its least and greatest value.

@@ -35,13 +35,6 @@ term_notes <- function(model) {
   )
 }
 
-#' The end of a list that was cut short
-#'
-#' @param count,most Whole numbers of its items, and of those shown.
-#' @return A string, or `NULL`.
-#' @noRd
-more_than <- function(count, most) if (count > most) paste(" and", count - most, "more")
-
 #' Rows as the user knows them
 #'
 #' @param model A checked model or fit.

@@ -125,8 +125,6 @@ spectrum_panel <- function(spectra, model, data, degrees, title) {
   )
 }
 
-within_band <- function(hz, band) hz >= (band[1] %||% 0) & hz <= (band[2] %||% Inf)
-
 #' The data's spectra over the model's, within the band
 #'
 #' @param spectra A result of `compared_spectra()` for a fit with data.

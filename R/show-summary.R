@@ -28,15 +28,15 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
   check_dots_empty(...)
   fit <- with_cache(check_fit(object, "object"))
   level <- check_level(level)
-  basis <- evidence(fit, robust)
-  found <- uncertainty(basis, level, orders_only = TRUE)
+  evidence <- evidence_of(fit, robust)
+  found <- uncertainty(evidence, level, orders_only = TRUE)
   wide <- lengths(found$pieces) > 2 | found$hull[, 2] - found$hull[, 1] > constants$weak_width
   narrow <- length(fit$alpha) <= limits$summarised
   structure(list(
     heading = fit_heading(fit),
     notes = c(
-      structure_notes(fit), choice_notes(fit), basis$notes,
-      if (!is.null(basis$edited)) "The model was edited; intervals and couplings describe the data."
+      structure_notes(fit), choice_notes(fit), evidence$notes,
+      if (is_edited(fit)) "The model was edited; intervals and couplings describe the data."
     ),
     orders = data.frame(
       channel = channel_labels(fit), estimate = unname(fit$alpha), lower = found$hull[, 1],
@@ -45,7 +45,7 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
       sensor_sd = unname(fit$sensor_sd), row.names = NULL
     ),
     sets = sets_table(found, channel_labels(fit)),
-    coupling = coupling_tests(fit, basis, "BH"),
+    coupling = coupling_tests(fit, evidence, "BH"),
     stability = if (narrow) {
       tryCatch(folti_stability(fit), fogs_error_winding = function(error) NULL)
     },
@@ -53,7 +53,7 @@ summary.folti_fit <- function(object, level = 0.95, robust = NULL, ...) {
     inputs = if (!is.null(fit$B)) input_table(fit, if (narrow) level),
     input_test = if (!is.null(fit$inputs)) input_test(fit),
     logLik = tryCatch(stats::logLik(fit), fogs_error_edited = function(error) NULL),
-    level = level, shrunk = basis$shrunk,
+    level = level, shrunk = evidence$shrunk,
     advice = c(whiteness = whiteness_advice(fit), inputs = input_advice(fit))
   ), class = "summary.folti_fit")
 }
@@ -167,7 +167,7 @@ print_couplings <- function(x) {
       estimate = format_value(passed$estimate), F = format_value(passed$statistic),
       "adjusted p" = format.pval(passed$p.adjusted, 2)
     )
-    print_rows(table, paste(short_labels(passed$from, 13), "->", short_labels(passed$to, 13)), 6)
+    print_rows(table, arrow_labels(passed$from, passed$to), 6)
   }
   cat("\n")
 }

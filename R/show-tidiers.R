@@ -23,20 +23,20 @@
 #' @export
 tidy.folti_fit <- function(x, conf.int = FALSE, conf.level = 0.95, robust = NULL, ...) {
   fit <- check_fit(x, "x")
-  basis <- evidence(fit, robust)
-  found <- uncertainty(basis, constants$usual_level)
+  evidence <- evidence_of(fit, robust)
+  found <- uncertainty(evidence, constants$usual_level)
   labels <- channel_labels(fit)
   given_order <- c(numeric(length(labels)), t(found$variances))
-  inputs <- if (!is.null(fit$B)) input_labels(fit)[model_terms(fit)$input]
+  inputs <- if (!is.null(fit$B)) input_labels(fit)[input_terms_of(fit)$input]
   senders <- c(NA, rep(labels, fit$lags), inputs)
   table <- data.frame(
     term = coefficient_names(fit), to = labels, from = rep(senders, each = length(labels)),
     estimate = unname(stats::coef(fit)), std.error = sqrt(order_loadings(found)^2 + given_order)
   )
-  chance <- basis$estimate[["probability"]]
+  chance <- evidence$estimate[["probability"]]
   if (!is.null(chance)) table$probability <- c(rep(NA, nrow(chance)), chance)[seq_len(nrow(table))]
   if (check_flag(conf.int, "conf.int")) {
-    ends <- interval_ends(uncertainty(basis, check_level(conf.level)))
+    ends <- interval_ends(uncertainty(evidence, check_level(conf.level)))
     table[c("conf.low", "conf.high")] <- ends
   }
   table

@@ -75,13 +75,6 @@ as_estimated <- function(fit) replace(fit, estimate_fields(), fit$cache$estimate
 #' @noRd
 model_values <- function(model) lapply(unclass(model)[model_fields], as.vector)
 
-#' The sizes of the fields that `coef()` reads
-#'
-#' @param model A model or fit.
-#' @return A named integer vector.
-#' @noRd
-coefficient_sizes <- function(model) lengths(unclass(model)[coefficient_fields])
-
 #' Has the user edited the model of a fit?
 #'
 #' @param fit A result of `with_cache()`.

@@ -6,8 +6,8 @@
 #'   z = e^{-i \omega}.}{G(z) = solve(diag((1 - z)^alpha) - sum_k A_k z^k, sum_d B_d z^d),
 #'   z = exp(-i omega).}
 #' The steady gain is `G(1)`: how far a unit step in an input moves a stable system in the end. With
-#' a fractional order that end can lie far beyond the record, so compare the step response,
-#' `folti_response(model, shock = "input", cumulative = TRUE)`.
+#' a fractional order the system may take far longer than the record to get there, so look at the
+#' step response too: `folti_response(model, shock = "input", cumulative = TRUE)`.
 #'
 #' For a fit, the bands come from draws of the model, as in [folti_response()].
 #'
@@ -38,7 +38,7 @@ folti_bode <- function(model, frequency = NULL, level = 0.95, draws = 200) {
   lowest <- 1 / max(model[["rows"]] %||% 1000, 20)
   frequency <- frequency %||% (scale$rate / 2 * (2 * lowest)^seq(1, 0, length.out = 200))
   frequency <- check_numbers(frequency, "frequency", 0, scale$rate / 2, NULL)
-  size <- length(model$alpha) * term_count(model) * length(frequency)
+  size <- length(model$alpha) * input_term_count(model) * length(frequency)
   check_limit(4 * size, "values", "values", "Give fewer `frequency`.")
   draws <- check_draws(model, draws, level, 2 * size)
   omega <- 2 * pi * frequency / scale$rate
@@ -67,16 +67,6 @@ folti_bode <- function(model, frequency = NULL, level = 0.95, draws = 200) {
   structure(result, class = "folti_bode")
 }
 
-#' Refuse a model without inputs
-#'
-#' @param model A checked model or fit.
-#' @noRd
-require_inputs <- function(model) {
-  if (is.null(model$B)) {
-    abort("inputs", "The model has no inputs. Fit it with `xreg`, or give folti() a `B`.")
-  }
-}
-
 #' The transfer function from the inputs
 #'
 #' @param model A checked model or fit with inputs.
@@ -84,7 +74,7 @@ require_inputs <- function(model) {
 #' @return A complex array of channel by input by frequency.
 #' @noRd
 input_transfer <- function(model, omega) {
-  terms <- model_terms(model)
+  terms <- input_terms_of(model)
   n <- length(model$alpha)
   found <- unless_failed(core_input_transfer(model, replace(omega, omega == 0, 1)))
   parts <- matrix(complex(real = found$real, imaginary = -found$imaginary), ncol = length(omega)) *
@@ -105,7 +95,7 @@ input_transfer <- function(model, omega) {
 #' @return An array like `response`, in degrees.
 #' @noRd
 unwrapped_phase <- function(response, omega, model) {
-  first <- model_terms(model)$delay[seq_len(ncol(response))]
+  first <- input_terms_of(model)$delay[seq_len(ncol(response))]
   lag <- outer(rep(first, each = nrow(response)), omega)
   rising <- order(omega)
   phase <- Arg(matrix(response, ncol = length(omega)) * exp(1i * lag))
@@ -116,68 +106,6 @@ unwrapped_phase <- function(response, omega, model) {
   array((phase - lag) * 180 / pi, dim(response), dimnames(response))
 }
 
-#' The matrix M of the steady state, M x = drift + B u
-#'
-#' @param model A checked model or fit.
-#' @return The `n x n` matrix `diag(alpha == 0) - sum_k A_k`. It holds for orders from 0.
-#' @noRd
-steady_matrix <- function(model) {
-  n <- length(model$alpha)
-  diag(as.double(model$alpha == 0), n) - matrix(rowSums(matrix(c(model$A, model$A_lags), n^2)), n)
-}
-
-#' On which side of z = 1 does a model's nearest real root lie?
-#'
-#' @param model A checked model or fit.
-#' @return -1 if an odd number of real roots makes it unstable, and otherwise 1.
-#' @noRd
-steady_side <- function(model) {
-  moves <- model$alpha >= 0
-  determinant(steady_matrix(model)[moves, moves, drop = FALSE])$sign
-}
-
-#' The steady gains
-#'
-#' @param model A checked model or fit with inputs.
-#' @return A matrix of channel by input. A channel of negative order returns to its mean. A singular
-#'   system has an infinite gain where a slight leak leaves a huge one.
-#' @noRd
-steady_gain <- function(model) {
-  terms <- model_terms(model)
-  gain <- sum_by_input(terms$gain, terms)
-  moves <- model$alpha >= 0
-  gain[!moves, ] <- 0
-  if (any(moves)) {
-    holding <- steady_matrix(model)[moves, moves, drop = FALSE]
-    with_leak <- function(leak) {
-      solve(holding + diag(leak, sum(moves)), gain[moves, , drop = FALSE], tol = 0)
-    }
-    gain[moves, ] <- value_or_null(with_leak(0)) %||% {
-      near <- with_leak(constants$steady_leak)
-      ifelse(abs(near) > 1.5 * abs(with_leak(2 * constants$steady_leak)), sign(near) * Inf, near)
-    }
-  }
-  structure(gain, dimnames = list(channel_labels(model), input_labels(model)))
-}
-
-#' Intervals of the steady gains
-#'
-#' A draw whose root has passed through z = 1 has gone through an infinite gain, and counts as that.
-#'
-#' @param fit A checked fit with inputs.
-#' @param systems A result of `draw_models()`.
-#' @param level Number between 0 and 1.
-#' @return A matrix of the lower and upper ends, with a row for each channel and input.
-#' @noRd
-gain_interval <- function(fit, systems, level) {
-  own <- steady_side(fit)
-  gains <- do.call(cbind, lapply(systems, function(system) {
-    gain <- c(steady_gain(system))
-    if (steady_side(system) == own) gain else ifelse(gain == 0, 0, -sign(gain) * Inf)
-  }))
-  t(apply(gains, 1, stats::quantile, (1 + c(-1, 1) * level) / 2, names = FALSE, type = 1))
-}
-
 #' @rdname folti_bode
 #' @export
 print.folti_bode <- function(x, ...) {
@@ -185,17 +113,8 @@ print.folti_bode <- function(x, ...) {
   shown <- unique(round(seq(1, length(x$frequency), length.out = 4)))
   table <- matrix(format_value(c(x$gain, x$magnitude[, , shown])), length(x$gain))
   colnames(table) <- c("gain", format_value(x$frequency[shown]))
-  print_rows(table, pair_labels(x$gain), 16)
+  print_rows(table, arrow_labels(colnames(x$gain)[col(x$gain)], rownames(x$gain)), 16)
   invisible(x)
-}
-
-#' Names for the elements of a matrix of channel by input
-#'
-#' @param gain Such a matrix, with names.
-#' @return A character vector.
-#' @noRd
-pair_labels <- function(gain) {
-  paste(short_labels(colnames(gain), 13)[col(gain)], "->", short_labels(rownames(gain), 13))
 }
 
 #' @rdname folti_bode

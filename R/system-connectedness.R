@@ -10,9 +10,9 @@
 #'
 #' @section Intervals:
 #' A fit's intervals come from models drawn as in [folti_response()], and obey [set.seed()]. These
-#' measures are sums of squares, which the error of an estimate can only raise. So the quantiles of
-#' the draws are corrected for that bias, which the draws estimate, and are then widened to hold the
-#' fit's own value.
+#' measures are sums of squares, so the error of the estimates biases them upwards. The draws give
+#' an estimate of that bias, by which their quantiles are corrected. The interval is then widened,
+#' if need be, to hold the fit's own value.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param horizon Whole number, the steps ahead of the forecast.
@@ -70,49 +70,6 @@ folti_connectedness <- function(model, horizon = 20, bands = NULL, generalized =
     result$upper <- within_percent(result$upper)
   }
   structure(c(result, list(horizon = horizon, unit = scale$unit)), class = "folti_connectedness")
-}
-
-#' Check frequency bands
-#'
-#' @param bands The user's value.
-#' @param scale A result of `frequency_scale()`.
-#' @return A named list of pairs.
-#' @noRd
-check_bands <- function(bands, scale) {
-  if (is.null(bands)) {
-    return(list())
-  }
-  if (is.list(bands)) {
-    bands <- lapply(bands, function(band) {
-      band <- check_numbers(band, "bands", 0, Inf, 2)
-      check_ends(check_frequencies(band, "bands", scale), "bands")
-    })
-  } else {
-    cuts <- sort(unique(c(0, check_frequencies(bands, "bands", scale), scale$rate / 2)))
-    bands <- Map(c, cuts[-length(cuts)], cuts[-1])
-  }
-  labels <- names(bands) %||% character(length(bands))
-  spans <- vapply(bands, function(band) paste(format_value(band, 4), collapse = " to "), "")
-  stats::setNames(bands, distinct_names(ifelse(nzchar(labels), labels, spans)))
-}
-
-#' Check frequencies against the data's rate
-#'
-#' @param frequency The user's value.
-#' @param arg String, the argument's name.
-#' @param scale A result of `frequency_scale()`.
-#' @return A numeric vector from 0 to half the rate.
-#' @noRd
-check_frequencies <- function(frequency, arg, scale) {
-  frequency <- check_numbers(frequency, arg, 0, Inf, NULL)
-  # A rate that comes from rounded times is a little off.
-  if (max(frequency) > scale$rate / 2 * (1 + 1e-6)) {
-    abort(
-      "argument", "`", arg, "` has ", format(max(frequency)), ", but the highest frequency is ",
-      format_value(scale$rate / 2), " ", scale$unit, ". Give it in that unit."
-    )
-  }
-  pmin(frequency, scale$rate / 2)
 }
 
 #' The weights that integrate a squared Fourier transform over a band

@@ -102,7 +102,7 @@ print.folti_directed <- function(x, ...) {
   say(
     directed_measures[[x$measure]], ", to (row) from (column): the mean at ",
     paste(unique(format_value(range(x$frequency))), collapse = " to "), " ", x$unit,
-    if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
+    bands_note(x)
   )
   print_square(means, "%.3f")
   invisible(x)

@@ -117,7 +117,7 @@ check_cost <- function(value, arg, size, names, definite) {
 #' @return A numeric vector. Of several that serve, it is the nearest to `input_start`.
 #' @noRd
 holding_inputs <- function(model, target, Q) {
-  terms <- model_terms(model)
+  terms <- input_terms_of(model)
   gain <- sum_by_input(terms$gain, terms)
   start <- start_inputs(model)
   holding <- steady_matrix(model)

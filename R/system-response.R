@@ -39,10 +39,8 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
   shock <- check_choice(shock, "shock", c("unit", "orthogonal", "input"))
   cumulative <- check_flag(cumulative, "cumulative")
   level <- check_level(level)
-  if (shock == "input" && is.null(model$B)) {
-    abort("inputs", "The model has no inputs. Choose another `shock`, or fit with `xreg`.")
-  }
-  size <- length(model$alpha) * max(length(model$alpha), term_count(model)) * (horizon + 1)
+  if (shock == "input") require_inputs(model)
+  size <- length(model$alpha) * max(length(model$alpha), input_term_count(model)) * (horizon + 1)
   check_limit(size, "values", "values", "Lower `horizon`.")
   draws <- check_draws(model, draws, level, size)
   respond <- function(system) {
@@ -71,127 +69,13 @@ folti_response <- function(model, horizon = 20, shock = c("unit", "orthogonal", 
 
 #' @rdname folti_response
 #' @export
-folti_fevd <- function(model, horizon = 20, generalized = FALSE) {
-  model <- check_model(model)
-  horizon <- check_count(horizon, "horizon", 1, limits$horizon)
-  n <- length(model$alpha)
-  shocks <- fevd_shocks(model, check_flag(generalized, "generalized"))
-  variance <- running_sums(shock_response(model, horizon - 1, shocks)^2)
-  total <- colSums(aperm(variance, c(2, 1, 3)))
-  share <- variance / as.vector(total[rep(seq_len(n), n), ])
-  dimnames(share) <- list(channel_labels(model), channel_labels(model), NULL)
-  structure(list(share = share), class = "folti_fevd")
-}
-
-#' The shocks among which a forecast's variance is split
-#'
-#' @param model A model.
-#' @param generalized Flag, as in `folti_fevd()`.
-#' @return An `n x n` matrix with a column for each shock.
-#' @noRd
-fevd_shocks <- function(model, generalized) {
-  if (!generalized) {
-    return(noise_cholesky(model))
-  }
-  n <- length(model$sigma)
-  model$sigma * (model$cor %||% diag(n)) * rep(model$sigma > 0, each = n)
-}
-
-#' The response to mixtures of noise
-#'
-#' @param model A model.
-#' @param horizon Whole number.
-#' @param shocks Numeric matrix with a column for each mixture, or `NULL` for the identity.
-#' @return An array of channel by shock by step.
-#' @noRd
-shock_response <- function(model, horizon, shocks = NULL) {
-  check_limit(length(model$A) * (horizon + 1), "values", "values", "Lower `horizon`.")
-  shocks <- shocks %||% diag(length(model$alpha))
-  unless_failed(core_impulse(model, shocks, horizon, check_threads()))
-}
-
-#' The response to a unit pulse in each input
-#'
-#' @param model A model with inputs.
-#' @param horizon Whole number.
-#' @return An array of channel by input by step.
-#' @noRd
-input_response <- function(model, horizon) {
-  model[c("ar", "ma")] <- list(NULL)
-  terms <- model_terms(model)
-  parts <- shock_response(model, horizon, terms$gain)
-  response <- array(0, c(dim(model$B), horizon + 1))
-  for (j in seq_along(terms$input)) {
-    k <- terms$input[j]
-    own <- delayed(parts[, j, , drop = FALSE], terms$delay[j])
-    response[, k, ] <- response[, k, , drop = FALSE] + own
-  }
-  response
-}
-
-#' Delay an array along its steps
-#'
-#' @param response Array of channel by shock by step.
-#' @param steps Whole number.
-#' @return An array like it.
-#' @noRd
-delayed <- function(response, steps) {
-  array(c(numeric(steps * prod(dim(response)[1:2])), response)[seq_along(response)], dim(response))
-}
-
-#' Running sums of an array along its steps
-#'
-#' @param response Array of channel by shock by step.
-#' @return An array like it.
-#' @noRd
-running_sums <- function(response) {
-  size <- prod(dim(response)[1:2])
-  array(stats::diffinv(c(response, 0), size)[size + seq_along(response)], dim(response))
-}
-
-#' The Cholesky factor of a model's noise covariance, which may be singular
-#'
-#' @param model A model.
-#' @return A lower triangular `n x n` matrix.
-#' @noRd
-noise_cholesky <- function(model) {
-  n <- length(model$sigma)
-  model$sigma * if (is.null(model$cor)) diag(n) else t(chol(model$cor + diag(1e-13 * n, n)))
-}
-
-#' @rdname folti_response
-#' @export
 print.folti_response <- function(x, ...) {
   last <- dim(x$response)[3] - 1
-  say(
-    "Responses to ", x$shock, " shocks over ", counted(last, "step"),
-    if (!is.null(x$lower)) paste0(", with ", 100 * x$level, "% bands in $lower and $upper")
-  )
+  say("Responses to ", x$shock, " shocks over ", counted(last, "step"), bands_note(x))
   print_steps(
     x$response,
     paste(rownames(x$response), "from", rep(colnames(x$response), each = nrow(x$response)))
   )
-  invisible(x)
-}
-
-#' Print some steps of an array
-#'
-#' @param values Array of channel by channel or shock by step.
-#' @param labels Character vector that names the pairs.
-#' @noRd
-print_steps <- function(values, labels) {
-  count <- dim(values)[3]
-  steps <- unique(pmin(c(1, 2, 3, 6, 11, count), count))
-  table <- matrix(format_value(values[, , steps]), ncol = length(steps))
-  colnames(table) <- steps - 1
-  print_rows(table, labels, 16)
-}
-
-#' @rdname folti_response
-#' @export
-print.folti_fevd <- function(x, ...) {
-  say("Percent of each channel's forecast variance at step ", dim(x$share)[3], ", by shock")
-  print_square(last_percent(x), "%.1f")
   invisible(x)
 }
 
@@ -200,21 +84,4 @@ print.folti_fevd <- function(x, ...) {
 plot.folti_response <- function(x, channels = NULL, shocks = NULL, ...) {
   draw_panels(response_panels(x, channels, shocks))
   invisible(x)
-}
-
-#' @rdname folti_response
-#' @export
-plot.folti_fevd <- function(x, ...) {
-  title <- paste("Forecast variance at step", dim(x$share)[3])
-  draw_panels(list(between_panel(last_percent(x), title, "Percent")))
-  invisible(x)
-}
-
-#' A variance decomposition at its last step
-#'
-#' @param x A result of `folti_fevd()`.
-#' @return A matrix of channel by shock, in percent, with names.
-#' @noRd
-last_percent <- function(x) {
-  matrix(100 * x$share[, , dim(x$share)[3]], nrow(x$share), dimnames = dimnames(x$share)[1:2])
 }

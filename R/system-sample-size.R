@@ -2,7 +2,7 @@
 #'
 #' The number of rows at which each order's confidence interval has a wanted half-width, from the
 #' Fisher information of the stationary system. The channel's coefficients count as unknown too. If
-#' the model has sensor noise or ARMA terms, so do all its other parameters.
+#' the model has sensor noise or ARMA terms, all its other parameters count as unknown as well.
 #'
 #' This is a large-sample, local answer. It leaves out the likelihood's other maxima, which matter
 #' at short lengths, and the information in inputs and in a large first state. It takes the model's

@@ -14,9 +14,9 @@
 #'
 #' Fits of stationary data often have a root just inside the circle near 1, as a small order with a
 #' positive `A[i, i]` does. It makes the model grow so slowly that no data of this length could show
-#' it. So a fit of `N` rows
-#' counts as `stable` despite roots within `3 / N` of 1, and despite the root at 1 of an uncoupled
-#' channel whose order is below 0.5. `strictly_stable` is the assumption itself.
+#' it. So a fit of `N` rows counts as `stable` despite roots within `3 / N` of 1, and despite the
+#' root at 1 of an uncoupled channel whose order is below 0.5. `strictly_stable` is the assumption
+#' itself.
 #'
 #' @param model A model from [folti()], or a fit.
 #' @param x A result of `folti_stability()`.

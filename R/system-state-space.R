@@ -1,7 +1,8 @@
 #' A finite state-space form
 #'
-#' The memory's tail is a sum of exponentials, each of which is one more state. This gives an
-#' ordinary linear system for Kalman-filter and control packages:
+#' The far coefficients of the fractional difference are approximated by a sum of decaying
+#' exponentials, each of which is one more state. This gives an ordinary linear system for
+#' Kalman-filter and control packages:
 #'
 #'     state[s + 1] = F state[s] + G u[s + 1 - input_lag] + t(C) drift + H eta[s]
 #'     y[s] = mean + C state[s] + sensor noise
@@ -13,15 +14,16 @@
 #'
 #' @param model A model from [folti()], or a fit, with orders above -1.
 #' @param horizon Number of steps, up to 1e10, over which the form must be accurate.
-#' @param tolerance Number from 1e-12 to 0.01. The states grow with its logarithm and the horizon's.
+#' @param tolerance Number from 1e-12 to 0.01. The number of states grows with `log(1 / tolerance)`
+#'   and `log(horizon)`.
 #' @param x A result of `folti_state_space()`.
 #' @param ... Not used.
 #' @return A list of class `folti_state_space`: the matrices `F`, `G` (or `NULL`), `H` and `C`; the
 #'   covariances `Q` of `eta` and `R` of the sensor noise; `mean`, `drift` and `input_lag`; the
-#'   states at rest, `start`; and `error`. That is, for each channel, the sum of the kernel's
-#'   absolute errors up to the horizon. So the form's one-step prediction is within `error` times
-#'   the largest `abs(x - mean)` of the model's.
-#'   Past lag 2,000 the sum is taken over bins 1% wide, each at its larger end.
+#'   states at rest, `start`; and `error`. That is, for each channel, the sum of the absolute errors
+#'   in those coefficients, up to the horizon. So the form's one-step prediction is within `error`
+#'   times the largest `abs(x - mean)` of the model's. Past lag 2,000 the sum is taken over bins 1%
+#'   wide, each at its larger end.
 #' @examples
 #' form <- folti_state_space(folti(0.4, -0.2), horizon = 1000)
 #' form
@@ -31,7 +33,7 @@ folti_state_space <- function(model, horizon = 10000, tolerance = 1e-6) {
   model <- check_model(model)
   horizon <- check_numbers(horizon, "horizon", 1, limits$stream_rows)
   tolerance <- check_numbers(tolerance, "tolerance", 1e-12, 0.01)
-  state_space(model, horizon, tolerance, min(1L, model_terms(model)$delay))
+  state_space(model, horizon, tolerance, min(1L, input_terms_of(model)$delay))
 }
 
 #' `folti_state_space()` with checked arguments
@@ -45,7 +47,7 @@ state_space <- function(model, horizon, tolerance, input_lag) {
   n <- length(model$alpha)
   form <- unless_failed(core_state_space(model, horizon, tolerance))
   own <- length(form$loading)
-  terms <- model_terms(model)
+  terms <- input_terms_of(model)
   waits <- vapply(split(terms$delay - input_lag, terms$input), max, 0)
   size <- own + sum(waits)
   copies <- if (is.null(model$B)) 1.2 else 3.2

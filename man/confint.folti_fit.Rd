@@ -10,7 +10,7 @@
 \method{vcov}{folti_fit}(object, robust = NULL, ..., complete = TRUE)
 }
 \arguments{
-\item{object}{A fit. For a baseline, the intervals are those of least squares on its moments.}
+\item{object}{A fit. For \code{\link[=fobs_fit]{fobs_fit()}} and \code{\link[=fowt_fit]{fowt_fit()}}, the intervals are those of least squares.}
 
 \item{parm}{\code{"alpha"}, \code{"A"}, \code{"A_lags"}, \code{"B"} or \code{"B_lags"} for all of these, and names in
 \code{\link[=coef.folti]{coef.folti()}}; or positions in it. The default is all.}
@@ -45,8 +45,8 @@ orders in that set. This matters for \code{A[i, i]}, which moves with the order.
 
 \code{vcov()} is a Gaussian summary of the same. An order's standard error is the width of its 95\%
 interval over 3.92, and the coefficients covary with it as they change across that interval.
-Covariances between channels are approximate. Prefer \code{confint()} where \code{summary()} calls an order
-weak.
+Covariances between channels are approximate. Prefer \code{confint()} where \code{summary()} marks an order
+as weakly identified.
 }
 \section{Why the default's intervals are wide}{
 

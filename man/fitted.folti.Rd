@@ -28,8 +28,8 @@ The predictions or errors, in the class and shape of the data.
 \description{
 Each row is predicted from the rows before it, with the full memory from the first row of the
 data. So \code{newdata} is a whole trajectory: to judge a fit on later rows, give it all the rows and
-keep the later ones. Only a fit whose trials have their own \code{offsets} looks ahead, for one number
-in each channel: the offset of a new trial.
+keep the later ones. No prediction uses later rows, with one exception: if the fit's trials have
+their own \code{offsets}, a new trial's mean is estimated from all its rows.
 }
 \details{
 The first row is \code{NA}, and so is a row whose input is missing. Sensor noise and missing values

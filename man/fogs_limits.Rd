@@ -20,6 +20,7 @@ Requests past these limits are refused before anything is allocated.
    Values in one trial of \code{\link[=folti_smooth]{folti_smooth()}} \tab 2e7 \cr
    Channels for which the delays of inputs are chosen \tab 8 \cr
    States of a regulator, or in a plot of poles \tab 1,000 \cr
+   Channels for which \code{summary()} checks stability \tab 128 \cr
    Rows of a stream \tab 1e10 \cr
    Channels of a long stream that is refined \tab 64 \cr
    Size of a channel's largest value in a fit, unless it is zero \tab 1e-100 to 1e100 \cr

@@ -55,15 +55,16 @@ and under \code{lags = "auto"} each gap costs \code{max_lags} equations. \code{f
 \code{grid}, \code{shrink}, \code{ridge}, \code{alpha}, \code{commensurate}, \code{estimate} and \code{prior}, narrow \code{range}, and
 turn the refinement off. The other settings decide which sums are kept, and are fixed.
 
-By default a stream is refined too. Below 4,096 rows it has them all, and gives the batch fit.
-From then on it keeps the cross-spectrum of segments of 2,048 rows, each without its spikes and
-cycles. That fit is close to the batch fit, but it finds no trend or shift, sees no memory
-longer than a segment, and takes its mean, cycles and forecasts from the latest 2,560 or more
-rows. A long stream with inputs, or with over 64 channels, has only the one-pass fit.
+By default a stream also gets the likelihood stage of \link{fogs_rules}. Below 4,096 rows it has them
+all, and gives the batch fit. From then on it keeps the cross-spectrum of segments of 2,048 rows,
+each without its spikes and cycles. That fit is close to the batch fit, but it finds no trend or
+shift, sees no memory longer than a segment, and takes its mean, cycles and forecasts from the
+latest 2,560 or more rows. A long stream with inputs, or with over 64 channels, has only the
+one-pass fit.
 
-\code{update()} returns a new stream and never changes the old one, so a refused chunk costs nothing.
-A stream is plain R data, and survives \code{\link[=saveRDS]{saveRDS()}}. Its state grows only once for each channel
-that has a missing value.
+\code{update()} returns a new stream and never changes the old one, so a chunk that is refused loses
+no data. A stream is plain R data, and survives \code{\link[=saveRDS]{saveRDS()}}. Its size does not grow with the
+rows, but each channel that has had a missing value adds sums of its own.
 
 A hole in a time index is judged from the last 256 rows. So if the first chunks are tiny and the
 times have holes or jitter, give the \code{step}. A \code{ts} chunk must begin where the last one ended, or

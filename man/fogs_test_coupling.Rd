@@ -23,8 +23,8 @@ are constant or dependent, has \code{NA}.
 For each ordered pair of channels, tests whether the past of one helps to predict the other,
 beyond the memory and all other channels. It is an F test on all the lags of the sender, with the
 receiver's order free to move under the null hypothesis. Like \code{\link[=confint.folti_fit]{confint.folti_fit()}} it uses the
-regression without shrinkage. As with any test of prediction, a hidden common
-cause also passes.
+regression without shrinkage. As in any Granger test, an unrecorded channel that drives both can
+also make it significant.
 }
 \examples{
 fogs_test_coupling(fogs_fit(log(EuStockMarkets)))

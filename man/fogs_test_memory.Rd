@@ -19,8 +19,9 @@ An object of class \code{htest}.
 }
 \description{
 \code{fogs_test_memory()} asks whether there is long memory at all. Its null hypothesis is the VAR
-with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms and levels
-that the fit may choose. \code{fogs_test_common()} asks whether the estimated orders differ.
+with the fit's lags and inputs, which is every order at 0 or 1, with any noise terms, trend,
+shift and cycles that the fit may choose. \code{fogs_test_common()} asks whether the estimated orders
+differ.
 }
 \details{
 Both statistics sum each channel's own deviance, as in \code{\link[=profile.folti_fit]{profile.folti_fit()}}. Neither
@@ -28,7 +29,7 @@ follows a chi-squared distribution, since orders 0 and 1 are the same VAR, the d
 several minima and the noise may be correlated. So the p-value comes from simulating the fitted
 null model, as in \code{\link[=fogs_bootstrap]{fogs_bootstrap()}}. It obeys \code{\link[=set.seed]{set.seed()}}, and is at least \code{1 / (replicates + 1)}.
 
-Short-memory dynamics that the fit lacks also look like memory. Check the residuals with
+Short-memory dynamics that the fit lacks also look like long memory. Check the residuals with
 \code{\link[=fogs_test_whiteness]{fogs_test_whiteness()}} first.
 }
 \examples{

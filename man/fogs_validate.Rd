@@ -39,11 +39,14 @@ Runs the model on the inputs alone, without noise and without a look at the data
 rows. One-step predictions make any model of a slow plant look perfect; a free run does not.
 }
 \details{
-The run is given as many rows as the model has lags or delay, plus one. It takes what came before
-from the model's \code{mean} and \code{input_start}. If \code{newdata} starts elsewhere than the fit's data, and
-those rows say so, it takes the plant to have rested at its first row instead. So to judge a fit
-on the later part of a record, it is best to give the whole record, and name the later \code{rows}.
-Missing inputs are filled by lines.
+To judge a fit on the later part of a record, give the whole record as \code{newdata}, and name the
+later \code{rows}.
+
+The run starts from the first \code{1 + max(lags, delays)} rows of the data. Before those, the
+channels are taken to have been at the model's \code{mean}, and the inputs at \code{input_start}. If
+\code{newdata} does not begin with the fit's first row, the plant may instead be taken to have rested
+at its first values, whichever predicts those rows better. Missing inputs are interpolated
+linearly.
 }
 \examples{
 set.seed(1)

@@ -45,8 +45,8 @@ argument of
   z = e^{-i \omega}.}{G(z) = solve(diag((1 - z)^alpha) - sum_k A_k z^k, sum_d B_d z^d),
   z = exp(-i omega).}
 The steady gain is \code{G(1)}: how far a unit step in an input moves a stable system in the end. With
-a fractional order that end can lie far beyond the record, so compare the step response,
-\code{folti_response(model, shock = "input", cumulative = TRUE)}.
+a fractional order the system may take far longer than the record to get there, so look at the
+step response too: \code{folti_response(model, shock = "input", cumulative = TRUE)}.
 }
 \details{
 For a fit, the bands come from draws of the model, as in \code{\link[=folti_response]{folti_response()}}.

@@ -72,9 +72,9 @@ volume conduction in EEG, can pass for influence in all four.
 \section{Intervals}{
 
 A fit's intervals come from models drawn as in \code{\link[=folti_response]{folti_response()}}, and obey \code{\link[=set.seed]{set.seed()}}. These
-measures are sums of squares, which the error of an estimate can only raise. So the quantiles of
-the draws are corrected for that bias, which the draws estimate, and are then widened to hold the
-fit's own value.
+measures are sums of squares, so the error of the estimates biases them upwards. The draws give
+an estimate of that bias, by which their quantiles are corrected. The interval is then widened,
+if need be, to hold the fit's own value.
 }
 
 \examples{

@@ -30,7 +30,7 @@ have a value for each channel. They are \code{NA} for a channel without noise.
 \description{
 The number of rows at which each order's confidence interval has a wanted half-width, from the
 Fisher information of the stationary system. The channel's coefficients count as unknown too. If
-the model has sensor noise or ARMA terms, so do all its other parameters.
+the model has sensor noise or ARMA terms, all its other parameters count as unknown as well.
 }
 \details{
 This is a large-sample, local answer. It leaves out the likelihood's other maxima, which matter

@@ -35,7 +35,7 @@ have \code{burn_in} more rows.}
 
 \item{xreg}{Numeric \verb{(steps + 1) x m} matrix of inputs, one row for each row of the result. A
 model with \code{B} needs it. \code{simulate()} on a fit takes the fit's own by default, with missing
-values, as in a hole in the dates, filled by lines.}
+values, as in a hole in the dates, interpolated linearly.}
 
 \item{noise}{Flag. \code{FALSE} draws no noise, in the system or the sensor.}
 

@@ -43,8 +43,8 @@ axis instead.
 A fit adds the spectrum of its data, less the fit's trend, shift, cycles and spikes, and less the
 response to any inputs. That is Welch's average over half-overlapping Hann-tapered segments of an
 eighth of the length, and at most 2,048 rows. Of long data it takes 200 evenly spaced segments.
-Missing values are bridged by lines. The plot also averages neighbouring frequencies, and adds a
-95\% ribbon.
+Missing values are interpolated linearly. The plot also averages neighbouring frequencies, and
+adds a 95\% ribbon.
 }
 \examples{
 plot(folti_spectrum(fogs_fit(cbind(mdeaths, fdeaths), lags = 3)))

@@ -51,9 +51,9 @@ rest of the circle counts as on it.
 
 Fits of stationary data often have a root just inside the circle near 1, as a small order with a
 positive \code{A[i, i]} does. It makes the model grow so slowly that no data of this length could show
-it. So a fit of \code{N} rows
-counts as \code{stable} despite roots within \code{3 / N} of 1, and despite the root at 1 of an uncoupled
-channel whose order is below 0.5. \code{strictly_stable} is the assumption itself.
+it. So a fit of \code{N} rows counts as \code{stable} despite roots within \code{3 / N} of 1, and despite the
+root at 1 of an uncoupled channel whose order is below 0.5. \code{strictly_stable} is the assumption
+itself.
 }
 \examples{
 folti_stability(folti(0.05, 0.001))

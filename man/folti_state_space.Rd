@@ -17,7 +17,8 @@ folti_state_space(model, horizon = 10000, tolerance = 1e-06)
 
 \item{horizon}{Number of steps, up to 1e10, over which the form must be accurate.}
 
-\item{tolerance}{Number from 1e-12 to 0.01. The states grow with its logarithm and the horizon's.}
+\item{tolerance}{Number from 1e-12 to 0.01. The number of states grows with \code{log(1 / tolerance)}
+and \code{log(horizon)}.}
 
 \item{x}{A result of \code{folti_state_space()}.}
 
@@ -26,14 +27,15 @@ folti_state_space(model, horizon = 10000, tolerance = 1e-06)
 \value{
 A list of class \code{folti_state_space}: the matrices \code{F}, \code{G} (or \code{NULL}), \code{H} and \code{C}; the
 covariances \code{Q} of \code{eta} and \code{R} of the sensor noise; \code{mean}, \code{drift} and \code{input_lag}; the
-states at rest, \code{start}; and \code{error}. That is, for each channel, the sum of the kernel's
-absolute errors up to the horizon. So the form's one-step prediction is within \code{error} times
-the largest \code{abs(x - mean)} of the model's.
-Past lag 2,000 the sum is taken over bins 1\% wide, each at its larger end.
+states at rest, \code{start}; and \code{error}. That is, for each channel, the sum of the absolute errors
+in those coefficients, up to the horizon. So the form's one-step prediction is within \code{error}
+times the largest \code{abs(x - mean)} of the model's. Past lag 2,000 the sum is taken over bins 1\%
+wide, each at its larger end.
 }
 \description{
-The memory's tail is a sum of exponentials, each of which is one more state. This gives an
-ordinary linear system for Kalman-filter and control packages:
+The far coefficients of the fractional difference are approximated by a sum of decaying
+exponentials, each of which is one more state. This gives an ordinary linear system for
+Kalman-filter and control packages:
 }
 \details{
 \if{html}{\out{<div class="sourceCode">}}\preformatted{state[s + 1] = F state[s] + G u[s + 1 - input_lag] + t(C) drift + H eta[s]

@@ -58,12 +58,15 @@ The standard errors come from the noise, with its correlation between channels, 
 noise, and from what sensor noise and gaps leave unknown of the last state. With
 \code{refine = FALSE}, a channel whose last values are missing starts from its last known value.
 
-A fit's forecasts also allow for the error of its estimates. That of the drift and trend is
-carried through the dynamics, and the variance is multiplied by \code{1 + k / N}, for \code{k} other
-parameters and \code{N} fitted rows. Beyond \code{N / 50} steps the error of the orders and of \code{A} builds
-up. There the variance is the forecast's mean squared error over models that fit about as well: a
-grid over the normal distribution of each channel's order and \code{A[i, i]}, corrected for the bias
-of the latter. With \code{refine = FALSE}, or for a stream, that last error is left out.
+A fit's forecasts also allow for the error of its estimates, from \code{N} fitted rows, in three ways.
+\itemize{
+\item The error of the drift and trend is carried through the dynamics.
+\item The variance is multiplied by \code{1 + k / N}, for the \code{k} other parameters of a channel.
+\item Beyond \code{N / 50} steps ahead, the error of the orders and of \code{A} builds up. There the variance
+is the mean squared error of the forecast, averaged over the sampling distribution of each
+channel's order and \code{A[i, i]}, with the bias of the latter corrected. This is left out with
+\code{refine = FALSE}, and for a stream.
+}
 }
 \examples{
 forecast <- predict(fogs_fit(LakeHuron), n.ahead = 10)

@@ -190,7 +190,7 @@ test_that("unusable inputs and channels are named", {
     expect_refused(eval(call), "GB of memory.*Each channel with missing values")
   }
   withr::local_options(fogs.memory = 100)
-  expect_refused(fogs_fit(wide), "moments would pass 2 GB")
+  expect_refused(fogs_fit(wide), "cross products would pass 2 GB")
 })
 
 test_that("long, repeated gaps bias no order, rough or smooth", {

@@ -42,10 +42,10 @@ test_that("responses side by side follow the plain recursion, and add up to the 
 
 test_that("grouped noise gives nearby models their forecast variance", {
   model <- wide_model(80)
-  rival <- with_coefficients(model, c(model$alpha + 0.1, model$A + diag(0.05, 80)))
-  exact <- rival_noise(model, 0.001, 60, 1, groups = 80)
-  expect_gt(median(exact(rival)[60, ] / exact(model)[60, ]), 1.1)
-  errors <- abs(rival_noise(model, 0.001, 60, 1)(rival) / exact(rival) - 1)
+  nearby <- with_coefficients(model, c(model$alpha + 0.1, model$A + diag(0.05, 80)))
+  exact <- nearby_noise(model, 0.001, 60, 1, groups = 80)
+  expect_gt(median(exact(nearby)[60, ] / exact(model)[60, ]), 1.1)
+  errors <- abs(nearby_noise(model, 0.001, 60, 1)(nearby) / exact(nearby) - 1)
   expect_lt(mean(errors), 0.02)
   expect_lt(max(errors), 0.15)
 })

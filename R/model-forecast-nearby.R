@@ -1,19 +1,21 @@
 # What the error of a fit's orders and own first lags adds to its forecasts far ahead. Near a unit
-# root that is far from linear in the error, so it is found from rival models around the fit.
+# root that is far from linear in the error, so it is averaged over nearby models, which are drawn
+# on a grid from the sampling distribution of those estimates.
 
-#' Do rival models describe the error of this fit?
+#' Can nearby models describe the error of this fit?
 #'
 #' @param fit A checked fit.
 #' @return A flag: it has `refine = TRUE` and data, and the user has not edited it.
 #' @noRd
-has_rivals <- function(fit) {
+has_nearby_models <- function(fit) {
   fit$control$refine && !is.null(fit_data(fit)) && !is_edited(with_cache(fit))
 }
 
-#' The mean squared error of a fit's forecasts, if one of its rivals is true
+#' The mean squared error of a fit's forecasts, if one of the nearby models is true
 #'
-#' Each rival takes the drift that suits it, and continues the fit's smoothed states. The error is
-#' the rival's noise, plus its distance from the fit's continuation of them.
+#' Each nearby model gets its own least-squares drift, and forecasts from the fit's smoothed states.
+#' Its mean squared error is its forecast variance, plus the squared distance of its forecast from
+#' the fit's.
 #'
 #' @param fit A checked fit with data.
 #' @param future A result of `future_inputs()`.
@@ -21,7 +23,7 @@ has_rivals <- function(fit) {
 #' @param threads Whole number.
 #' @return A matrix like `variance`.
 #' @noRd
-rival_variance <- function(fit, future, variance, threads) {
+nearby_variance <- function(fit, future, variance, threads) {
   last <- length(fit$data)
   own <- trial_system(fit, model_data(fit), last)
   inputs <- own$inputs
@@ -48,28 +50,29 @@ rival_variance <- function(fit, future, variance, threads) {
   if (is.null(centre)) {
     return(variance)
   }
-  noise <- rival_noise(system, share, nrow(future), threads)
-  models <- rival_models(fit, system, errors)
+  noise <- nearby_noise(system, share, nrow(future), threads)
+  models <- nearby_models(fit, system, errors)
   total <- 0
   for (model in models) {
     squares <- unless_refused(noise(model) + (continued(model) - centre)^2)
-    total <- total + pmin(constants$most_rival_variance * variance, squares %||% Inf, na.rm = TRUE)
+    total <- total + pmin(constants$most_nearby_variance * variance, squares %||% Inf, na.rm = TRUE)
   }
   total / length(models)
 }
 
 #' The variance that the noise gives to forecasts, as a function of a model near this one
 #'
-#' Each source of noise costs a run of the model. So the sources of a wide model are added up in a
-#' few groups, with irregular signs. That errs alike in nearby models, and so is corrected by its
-#' error in this one.
+#' The exact variance needs one impulse response for each channel's noise. For many channels, the
+#' shocks are therefore summed in a few groups, with irregular signs so that cross terms tend to
+#' cancel. The relative error of that is about the same in all nearby models, so it is measured in
+#' this one and divided out.
 #'
 #' @param model A model.
 #' @param share,steps,threads As in `core_forecast_variance()`.
 #' @param groups Whole number.
 #' @return A function from a model to a `steps x n` matrix.
 #' @noRd
-rival_noise <- function(model, share, steps, threads, groups = constants$rival_sources) {
+nearby_noise <- function(model, share, steps, threads, groups = constants$nearby_sources) {
   variance <- function(model, root) {
     unless_failed(core_forecast_variance(model, root, share, steps, threads))
   }
@@ -81,21 +84,21 @@ rival_noise <- function(model, share, steps, threads, groups = constants$rival_s
     root <- t(rowsum(t(root) * sign(sin(source^2)), source %% groups))
     correction <- exact / pmax(variance(model, root), 1e-300)
   }
-  function(rival) correction * variance(rival, root)
+  function(nearby) correction * variance(nearby, root)
 }
 
 #' Equally likely models around a fit
 #'
-#' They lie on a grid of normal scores of each channel's order and `A[i, i]`. None grows within the
-#' length of the data, unless the fit does: that needs `A[i, i]`, or for a coupled channel an
-#' eigenvalue of `A`, above `N^-alpha`.
+#' They lie on a grid of normal scores of each channel's order and `A[i, i]`. A model grows visibly
+#' within `N` rows if `A[i, i]`, or for a coupled channel an eigenvalue of `A`, exceeds `N^-alpha`.
+#' So `A[i, i]` is not raised beyond that point.
 #'
 #' @param fit A checked fit.
 #' @param system Its model, without sensor noise.
 #' @param errors Function from a model to its one-step errors, with a column for each channel.
 #' @return A list of models.
 #' @noRd
-rival_models <- function(fit, system, errors) {
+nearby_models <- function(fit, system, errors) {
   n <- length(fit$alpha)
   own <- diag(fit$A)
   count <- fit$channels$equations
@@ -106,17 +109,18 @@ rival_models <- function(fit, system, errors) {
   usual <- errors(system)
   slopes <- lapply(list(moved(fit$alpha + step, own), moved(fit$alpha, own + step)), errors)
   free <- cbind(is_estimated(fit), own != 0) & fit$sigma > 0
-  # For each channel, a root of the covariance of least squares, by the errors' derivatives.
+  # For each channel, a root of (J'J + I / deviation^2)^-1, where J holds the derivatives of its
+  # standardised errors in the order and in A[i, i].
   roots <- vapply(seq_len(n), function(i) {
     change <- stats::na.omit(cbind(slopes[[1]][, i], slopes[[2]][, i]) - usual[, i])
     change <- scale(change / (step * fit$sigma[i]), fit$control$include_mean, FALSE)
     change[, !free[i, ]] <- 0
     information <- crossprod(change) * count[i] / max(nrow(change), 1)
-    free[i, ] * backsolve(chol(information + diag(constants$rival_deviation^-2, 2)), diag(2))
+    free[i, ] * backsolve(chol(information + diag(constants$nearby_deviation^-2, 2)), diag(2))
   }, diag(2))
-  scores <- stats::qnorm((seq_len(constants$rival_points) - 0.5) / constants$rival_points)
+  scores <- stats::qnorm((seq_len(constants$nearby_points) - 0.5) / constants$nearby_points)
   scores <- scores / sqrt(mean(scores^2))
-  bias <- constants$rival_bias * first_lag_bias(fit)
+  bias <- constants$nearby_bias * first_lag_bias(fit)
   coupled <- rowSums(fit$A != 0) > (own != 0)
   slowest <- ifelse(coupled, max(Re(eigen(fit$A, only.values = TRUE)$values)), own)
   Map(function(first, second) {

@@ -1,3 +1,5 @@
+# Pointwise confidence bands for a function of a model, from its values at drawn models.
+
 #' Check the arguments of bands from drawn models
 #'
 #' @param model A checked model or fit.
@@ -10,7 +12,7 @@ check_draws <- function(model, draws, level, size) {
   if (draws > 0) {
     # Each channel's coefficients have a covariance matrix, and each drawn model its own copy of
     # them. R frees the values of past draws late, so those count twice.
-    regressors <- length(model$alpha) * lag_count(model) + term_count(model)
+    regressors <- length(model$alpha) * lag_count(model) + input_term_count(model)
     models <- length(model$alpha) * regressors * (4 * regressors + 6 * draws)
     values <- size * (6 * tail_count(draws, check_level(level)) + 8)
     check_memory(models + values, "Give `draws = 0` to do without bands.")
@@ -62,4 +64,57 @@ drawn_bands <- function(models, measure, level, held = 1e7) {
     as.vector(sorted[[floor(at)]] * (1 - at %% 1) + sorted[[ceiling(at)]] * (at %% 1))
   }
   list(lower = end(kept), upper = end(rev(kept)), mean = total / count)
+}
+
+#' A measure of a model, with intervals if it is a fit
+#'
+#' Let b be the mean of the measure over the drawn models, less its value at their mean
+#' coefficients. As in the bootstrap, b estimates the bias of the fit's own value, so the draws lie
+#' about 2 b above the truth. That correction is exact for a sum of many small squares, and too
+#' large for one large square. So each quantile is lowered by b or by 2 b, whichever gives the wider
+#' interval.
+#'
+#' @param model A checked model or fit.
+#' @param level,draws The user's values.
+#' @param size Number of values in the measure.
+#' @param measure Function from a model to a list, perhaps nested, of numeric arrays.
+#' @return The measure of `model`. For a fit, `lower` and `upper` hold lists like it, and `level` is
+#'   added.
+#' @noRd
+with_intervals <- function(model, level, draws, size, measure) {
+  level <- check_level(level)
+  draws <- check_draws(model, draws, level, size)
+  result <- measure(model)
+  if (draws == 0) {
+    return(result)
+  }
+  model <- as_estimated(with_cache(model))
+  estimate <- unlist(measure(model), use.names = FALSE)
+  values <- function(system) {
+    found <- unlist(unless_refused(measure(system)), use.names = FALSE)
+    if (all(is.finite(found))) found
+  }
+  models <- plausible_models(model, draws)
+  ends <- drawn_bands(models, values, level)
+  sums <- 0
+  for (drawn in models) sums <- sums + unlist(drawn[coefficient_fields], use.names = FALSE)
+  bias <- ends$mean - (values(with_coefficients(model, sums / draws)) %||% estimate)
+  c(result, list(
+    lower = refilled(result, pmin(ends$lower - pmax(bias, 2 * bias), estimate)),
+    upper = refilled(result, pmax(ends$upper - pmin(bias, 2 * bias), estimate)), level = level
+  ))
+}
+
+#' A nested list of arrays with other numbers
+#'
+#' @param like List, perhaps nested, of numeric arrays.
+#' @param values Numeric vector in the sequence of `unlist(like)`.
+#' @return A list like `like`.
+#' @noRd
+refilled <- function(like, values) {
+  used <- 0
+  rapply(like, how = "replace", function(part) {
+    used <<- used + length(part)
+    replace(part, TRUE, values[used - length(part) + seq_along(part)])
+  })
 }
