@@ -65,8 +65,8 @@ core_order_information <- function(fields, covariance, free, threads) {
     .Call(`_fogs_core_order_information`, fields, covariance, free, threads)
 }
 
-core_fit <- function(values, inputs, settings, wanted, threads) {
-    .Call(`_fogs_core_fit`, values, inputs, settings, wanted, threads)
+core_fit <- function(values, inputs, settings, wanted, threads, tick = NULL) {
+    .Call(`_fogs_core_fit`, values, inputs, settings, wanted, threads, tick)
 }
 
 core_windows <- function(values, inputs, shape, settings, threads, tick = NULL) {
@@ -141,8 +141,8 @@ core_use_instruction_set <- function(name) {
     .Call(`_fogs_core_use_instruction_set`, name)
 }
 
-core_directed <- function(model, covariance, name, frequencies, threads) {
-    .Call(`_fogs_core_directed`, model, covariance, name, frequencies, threads)
+core_directed <- function(model, covariance, name, frequencies, tolerance, threads) {
+    .Call(`_fogs_core_directed`, model, covariance, name, frequencies, tolerance, threads)
 }
 
 core_structure <- function(values, inputs, before, at_rest, settings, threads) {
@@ -197,8 +197,8 @@ core_power <- function(model, root, frequencies, threads) {
     .Call(`_fogs_core_power`, model, root, frequencies, threads)
 }
 
-core_autocovariance <- function(model, root, last_lag, scores) {
-    .Call(`_fogs_core_autocovariance`, model, root, last_lag, scores)
+core_autocovariance <- function(model, root, last_lag, scores, threads) {
+    .Call(`_fogs_core_autocovariance`, model, root, last_lag, scores, threads)
 }
 
 core_lagged_products <- function(values, last_lag, threads) {

@@ -21,6 +21,10 @@ constants <- list(
   # In a closed loop the plant's memory is as accurate as that of any simulation.
   loop_tolerance = 1e-10,
 
+  # Granger causality keeps the sender's memory to 1e-8. Drawn models keep it to 1e-3, with a third
+  # of the states, which moves a band by far less than the chance of the draws does.
+  granger_tolerance = 1e-8, drawn_granger_tolerance = 1e-3,
+
   # Least squares with k regressors is too noisy for intervals and tests below 1.5 k + 6 equations,
   # which leave k / 2 + 6 residual degrees of freedom. Inference then keeps the fit's shrinkage.
   unshrunk_rows_per_regressor = 1.5, unshrunk_spare_rows = 6,

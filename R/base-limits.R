@@ -43,8 +43,13 @@
 #'
 #' @section Long calls:
 #' Every call can be interrupted. Bootstraps, simulated tests, comparisons, studies, windows,
-#' rolling forecasts and bands from drawn models report their progress through the progressr
-#' package: call `progressr::handlers(global = TRUE)` once to see it.
+#' rolling forecasts, bands from drawn models and long chunks of a stream report their progress
+#' through the progressr package: call `progressr::handlers(global = TRUE)` once to see it. So does
+#' a refined fit, by its six stages, which differ in length.
+#'
+#' The intervals and tests of a refined fit run its estimator again, so the first call takes longer
+#' than the fit did. There are two such runs: one for the orders alone, as in `plot()` and
+#' `profile()`, and one for all else. Both are remembered until you ask about another fit.
 #'
 #' @name fogs_limits
 NULL

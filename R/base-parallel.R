@@ -29,13 +29,14 @@ map_parallel <- function(items, task, ..., random = FALSE) {
 #' Report the calling function's progress through progressr, if the user has loaded it
 #'
 #' @param steps Whole number.
+#' @param caller Environment of the function whose end closes the progress bar.
 #' @return A function of the number of further steps that are done.
 #' @noRd
-progress_ticker <- function(steps) {
+progress_ticker <- function(steps, caller = parent.frame()) {
   if (!isNamespaceLoaded("progressr")) {
     return(invisible)
   }
-  progressor <- progressr::progressor(steps, envir = parent.frame())
+  progressor <- progressr::progressor(steps, envir = caller)
   function(amount = 1) progressor(amount = amount)
 }
 
@@ -78,4 +79,17 @@ run_job <- function(job, how) {
 #' @noRd
 check_threads <- function(threads = NULL) {
   check_count(threads %||% getOption("fogs.threads", 2L), "threads", 1, limits$threads)
+}
+
+#' A `progress_ticker()` that begins at its first step, so that work without one pays nothing
+#'
+#' @param steps Whole number.
+#' @return As `progress_ticker()`, or `NULL` if the user has not loaded progressr.
+#' @noRd
+late_ticker <- function(steps) {
+  if (isNamespaceLoaded("progressr")) {
+    caller <- parent.frame()
+    delayedAssign("tick", progress_ticker(steps, caller))
+    function(amount) tick(amount)
+  }
 }

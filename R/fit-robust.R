@@ -28,8 +28,7 @@ robust_parts <- function(fit, robust, orders_only) {
 variance_ratios <- function(fit, parts) {
   free <- free_coefficients(fit, coupled = !needs_shrinkage(fit))
   ratios <- matrix(1, 1 + nrow(free), ncol(free))
-  if (parts[["variance"]]) ratios <- sandwich_ratios(fit, free, parts[["correlated"]])
-  if (!parts[["orders"]]) ratios[1, ] <- 1
+  if (parts[["variance"]]) ratios <- sandwich_ratios(fit, free, parts)
   wandering <- fit$cache[["wandering"]]
   if (parts[["wandering"]] && length(wandering) == ncol(free)) {
     first <- 1 + seq_along(wandering)
@@ -47,12 +46,16 @@ variance_ratios <- function(fit, parts) {
 #' Autocorrelation multiplies that by the sum over all lags of the autocorrelations of w times those
 #' of e. The product is noisy, and its low values would give false findings, so it is at least 1.
 #'
+#' Channels with the same regressors share one w and h, from the rows that any of them has, and each
+#' averages over its own rows. Only for the orders, whose slopes are nearly collinear with the
+#' regressors, must a decomposition have exactly the channel's rows.
+#'
 #' @param fit A result of `as_estimated()`.
 #' @param free A result of `free_coefficients()`.
-#' @param correlated Flag: allow for autocorrelated errors?
+#' @param parts A result of `robust_parts()`.
 #' @return As `variance_ratios()`.
 #' @noRd
-sandwich_ratios <- function(fit, free, correlated) {
+sandwich_ratios <- function(fit, free, parts) {
   ratios <- matrix(1, 1 + nrow(free), ncol(free))
   data <- model_data(fit)
   errors <- do.call(rbind, equation_errors(fit))
@@ -65,18 +68,20 @@ sandwich_ratios <- function(fit, free, correlated) {
     core_regressors(trial_model(fit, data$offsets, trial), series$values, inputs)
   }))
   root <- forgetting_roots(fit, nrow(errors))
-  complete <- !is.na(rowSums(regressors))
-  # Neighbouring channels with the same rows and regressors share one decomposition.
-  used <- rbind(!is.na(slopes) & complete, free)
-  differs <- c(TRUE, colSums(used[, -1, drop = FALSE] != used[, -ncol(used), drop = FALSE]) > 0)
-  for (same in split(which(fit$sigma > 0), cumsum(differs)[fit$sigma > 0])) {
-    rows <- which(used[seq_len(nrow(errors)), same[1]])
+  used <- !is.na(slopes) & !is.na(rowSums(regressors))
+  errors[!used] <- NA
+  design_of <- function(i) {
+    toString(c(which(!free[, i]), 0, if (parts[["orders"]]) which(!used[, i])))
+  }
+  tested <- which(fit$sigma > 0 & colSums(used) > colSums(free) + 1)
+  for (same in split(tested, vapply(tested, design_of, ""))) {
+    rows <- which(rowSums(used[, same, drop = FALSE]) > 0)
     kept <- free[, same[1]]
-    if (length(rows) <= sum(kept) + 1) next
     weighted <- function(values, columns) root[rows] * values[rows, columns, drop = FALSE]
-    design <- cbind(weighted(regressors, kept), if (fit$control$include_mean) root[rows])
     found <- sandwich(
-      design, weighted(errors, same), weighted(slopes, same), root[rows], correlated
+      cbind(weighted(regressors, kept), if (fit$control$include_mean) root[rows]),
+      weighted(errors, same), if (parts[["orders"]]) weighted(slopes, same), root[rows],
+      parts[["correlated"]]
     )
     ratios[c(TRUE, kept), same] <- found[seq_len(1 + sum(kept)), ]
   }
@@ -100,7 +105,9 @@ autocorrelations <- function(values) {
 #' The ratios of `sandwich_ratios()` for channels with one design
 #'
 #' @param design Numeric matrix of the weighted regressors.
-#' @param errors,slopes Numeric matrices, weighted, with a column for each channel.
+#' @param errors Numeric matrix, weighted, with a column for each channel and `NA` in the rows that
+#'   it lacks.
+#' @param slopes A complete matrix like it, or `NULL` to give the orders a ratio of 1.
 #' @param root Numeric vector, the rows' weights.
 #' @param correlated Flag: allow for autocorrelated errors?
 #' @return A matrix with a row for the order and one for each regressor, and a column for each
@@ -109,18 +116,23 @@ autocorrelations <- function(values) {
 sandwich <- function(design, errors, slopes, root, correlated) {
   found <- unless_failed(core_regression_weights(design))
   basis <- found$basis
+  known <- 1 - is.na(errors)
+  errors[known == 0] <- 0
   squares <- errors^2 / pmax(1 - rowSums(basis^2), constants$least_residual_share)
-  slopes <- (slopes - core_product(basis, core_product(t(basis), slopes)))^2
+  plain <- colSums(root^2 * known) / colSums(squares)
   influence <- t(found$weights^2)
-  ratios <- rbind(
-    colSums(slopes * squares) / colSums(slopes),
-    core_product(influence, squares) / rowSums(influence)
-  ) * rep(sum(root^2) / colSums(squares), each = 1 + ncol(design))
+  total <- if (all(known == 1)) rowSums(influence) else core_product(influence, known)
+  ratios <- rbind(1, core_product(influence, squares) / total * rep(plain, each = ncol(design)))
+  if (!is.null(slopes)) {
+    slopes <- (slopes - core_product(basis, core_product(t(basis), slopes)))^2
+    ratios[1, ] <- colSums(slopes * squares) / colSums(slopes) * plain
+  }
   if (!correlated) {
     return(ratios)
   }
   own <- autocorrelations(errors)
-  own[is.na(own) | abs(own) < constants$autocorrelation_errors / sqrt(nrow(errors))] <- 0
+  least <- constants$autocorrelation_errors / sqrt(colSums(known))
+  own[is.na(own) | abs(own) < rep(least, each = nrow(own))] <- 0
   if (any(own != 0)) {
     ratios[-1, ] <- ratios[-1, ] * (1 + 2 * crossprod(autocorrelations(found$weights), own))
   }

@@ -70,24 +70,10 @@ spectral_evidence <- function(fit, robust, as_fitted, common, orders_only, shrun
 #' @noRd
 is_nearly_one_pass <- function(fit) {
   n <- length(fit$alpha)
-  fit$refinement[["joint"]] && !any(
+  isTRUE(fit$refinement["joint"]) && !any(
     has_noise_terms(fit), has_band(fit), has_offsets(fit), fit$channels$missing > 0,
     fit$refinement[["scaled"]], !all(fit$control$mask), fit$alpha < 0
   ) && mean(1 / diag(solve(fit$cor + diag(constants$noise_rank, n)))) > constants$unshared_noise
-}
-
-#' Run the core on a fit's data or stream again, for its evidence
-#'
-#' @param fit A result of `as_estimated()`.
-#' @param wanted As in `run_on_trials()`.
-#' @return The core's result.
-#' @noRd
-run_again <- function(fit, wanted) {
-  if (!is.null(fit$stream)) {
-    return(run_on_stream(fit$stream, fit$arguments, fit$control, wanted))
-  }
-  arguments <- arguments_as_chosen(fit)
-  run_on_trials(fit$data, fit$inputs, arguments, control_of(arguments), equation_rule(fit), wanted)
 }
 
 #' The one-pass fit on which a refinement was built

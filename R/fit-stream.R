@@ -79,16 +79,51 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
   }
   total <- stream$rows + nrow(chunk$values)
   check_limit(total, "stream_rows", "rows in the stream", "Start a new stream.")
-  first <- stream$rows == 0
-  if (first) stream <- open_stream(stream, chunk)
+  if (stream$rows == 0) stream <- open_stream(stream, chunk)
   stream$missing <- stream$missing + chunk$missing
   # A stream that could not be fitted is refused now, not when its rows are gone.
   if (any(chunk$missing > 0)) {
     check_gap_memory(chunk_settings(stream, chunk), 6, sum(stream$missing > 0))
   }
-  stream$rows <- total
   stream$frame$calendar <- chunk$frame$calendar
+  add_slices(stream, chunk)
+}
+
+#' Add a chunk to a stream, and a long one slice by slice, with progress
+#'
+#' @param stream A stream with its state.
+#' @param chunk A result of `as_chunk()`.
+#' @param most Number of values in a slice.
+#' @return A stream.
+#' @noRd
+add_slices <- function(stream, chunk, most = 2^23) {
+  rows <- nrow(chunk$values)
+  size <- stream_step * ceiling(most / stream$channels / stream_step)
+  if (rows <= size) {
+    return(add_rows(stream, chunk))
+  }
+  tick <- progress_ticker(rows)
+  for (first in seq(1, rows, size)) {
+    slice <- first:min(first + size - 1, rows)
+    part <- function(values) .subset(values, slice, TRUE, drop = FALSE)
+    stream <- add_rows(stream, list(
+      values = part(chunk$values), inputs = part(chunk$inputs), time = chunk[["time"]][slice]
+    ))
+    tick(length(slice))
+  }
+  stream
+}
+
+#' Put rows into a stream's buffer, and move the older ones on into its moments
+#'
+#' @param stream A stream with its state.
+#' @param chunk List of `values`, and perhaps `inputs` and `time`.
+#' @return A stream.
+#' @noRd
+add_rows <- function(stream, chunk) {
+  first <- stream$rows == 0
   added <- stream$filled + seq_len(nrow(chunk$values))
+  stream$rows <- stream$rows + length(added)
   stream$filled <- stream$filled + length(added)
   for (part in intersect(c("values", "inputs", "time"), names(stream))) {
     if (stream$filled <= nrow(stream[[part]])) {
@@ -98,7 +133,7 @@ update.fogs_stream <- function(object, rows, xreg = NULL, ...) {
     }
   }
   if (first) stream <- with_spectrum(stream, 0)
-  end <- (total %/% stream_step - 1) * stream_step - stream$dropped
+  end <- (stream$rows %/% stream_step - 1) * stream_step - stream$dropped
   if (end > stream$begin) absorb_rows(stream, end) else stream
 }
 

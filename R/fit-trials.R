@@ -71,7 +71,8 @@ run_on_trials <- function(trials, inputs, arguments, control, rule = NULL, wante
   settings <- with_refining(settings, control, first, max(rows), sum(as.double(rows)))
   if (!is.null(rule)) settings[names(rule)] <- Map(max, settings[names(rule)], rule)
   check_gap_memory(settings, if (is.na(settings$shrink)) 5 else 3, sum(trial_gaps(trials) > 0))
-  result <- core_fit(values, inputs, settings, wanted, check_threads(control$threads))
+  tick <- if (control$refine) late_ticker(6) # The stages of refine().
+  result <- core_fit(values, inputs, settings, wanted, check_threads(control$threads), tick)
   c(unless_failed(in_users_inputs(result, delays, m), trials), list(delays = delays))
 }
 

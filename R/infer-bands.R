@@ -78,21 +78,23 @@ drawn_bands <- function(models, measure, level, held = 1e7) {
 #' @param level,draws The user's values.
 #' @param size Number of values in the measure.
 #' @param measure Function from a model to a list, perhaps nested, of numeric arrays.
+#' @param rough Function like `measure` for the drawn models, which may be less precise.
 #' @return The measure of `model`. For a fit, `lower` and `upper` hold lists like it, and `level` is
 #'   added.
 #' @noRd
-with_intervals <- function(model, level, draws, size, measure) {
+with_intervals <- function(model, level, draws, size, measure, rough = measure) {
   level <- check_level(level)
   draws <- check_draws(model, draws, level, size)
   result <- measure(model)
   if (draws == 0) {
     return(result)
   }
-  model <- as_estimated(with_cache(model))
-  estimate <- unlist(measure(model), use.names = FALSE)
+  fit <- with_cache(model)
+  model <- as_estimated(fit)
+  estimate <- unlist(if (is_edited(fit)) measure(model) else result, use.names = FALSE)
   values <- function(system) {
-    found <- unlist(unless_refused(measure(system)), use.names = FALSE)
-    if (all(is.finite(found))) found
+    found <- unlist(unless_refused(rough(system)), use.names = FALSE)
+    if (is.finite(sum(found))) found
   }
   models <- plausible_models(model, draws)
   ends <- drawn_bands(models, values, level)

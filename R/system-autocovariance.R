@@ -23,7 +23,9 @@ folti_autocovariance <- function(model, lag.max = 30) {
   check_limit(n^2 * (last + 1), "values", "values", "Lower `lag.max`.")
   check_stationary(model, "autocovariance", "Use folti_gramian() for a start from rest.")
   by_lag <- function(values) array(values, c(n, n, last + 1), list(labels, labels, NULL))
-  covariance <- unless_failed(core_autocovariance(model, noise_root(model), last, FALSE))
+  covariance <- unless_failed(
+    core_autocovariance(model, noise_root(model), last, FALSE, check_threads())
+  )
   variances <- seq(1, n^2, n + 1)
   covariance[variances] <- covariance[variances] + model$sensor_sd^2
   data <- if (!is.null(fit_data(model))) {

@@ -68,11 +68,20 @@ folti_directed <- function(model, measure = c("granger", "pdc", "gpdc", "dtf"), 
   shape <- c(dim(model$A), length(frequency))
   check_limit(prod(shape), "values", "values", "Give fewer frequencies.")
   threads <- check_threads()
-  result <- with_intervals(model, level, draws, prod(shape), function(system) {
-    omega <- 2 * pi * frequency / scale$rate
-    value <- core_directed(system, noise_covariance(system), measure, omega, threads)
-    list(value = array(unless_failed(value), shape, list(labels, labels, NULL)))
-  })
+  omega <- 2 * pi * frequency / scale$rate
+  measure_to <- function(tolerance) {
+    function(system) {
+      value <- unless_failed(
+        core_directed(system, noise_covariance(system), measure, omega, tolerance, threads)
+      )
+      attributes(value) <- list(dim = shape, dimnames = list(labels, labels, NULL))
+      list(value = value)
+    }
+  }
+  result <- with_intervals(
+    model, level, draws, prod(shape), measure_to(constants$granger_tolerance),
+    measure_to(constants$drawn_granger_tolerance)
+  )
   if (!is.null(result$lower)) {
     result$lower <- pmax(result$lower$value, 0)
     result$upper <- pmin(result$upper$value, if (measure == "granger") Inf else 1)

@@ -56,7 +56,9 @@ folti_sample_size <- function(model, precision = 0.05, level = 0.95) {
 regression_information <- function(model) {
   n <- length(model$alpha)
   lags <- lag_count(model)
-  moments <- unless_failed(core_autocovariance(model, noise_root(model), lags, TRUE))
+  moments <- unless_failed(
+    core_autocovariance(model, noise_root(model), lags, TRUE, check_threads())
+  )
   dim(moments) <- c(2 * n, 2 * n, lags + 1)
   state <- seq_len(n)
   block <- function(lag) {

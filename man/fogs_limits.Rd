@@ -52,7 +52,12 @@ refinement. \code{\link[=fogs_stream]{fogs_stream()}} takes any length.
 \section{Long calls}{
 
 Every call can be interrupted. Bootstraps, simulated tests, comparisons, studies, windows,
-rolling forecasts and bands from drawn models report their progress through the progressr
-package: call \code{progressr::handlers(global = TRUE)} once to see it.
+rolling forecasts, bands from drawn models and long chunks of a stream report their progress
+through the progressr package: call \code{progressr::handlers(global = TRUE)} once to see it. So does
+a refined fit, by its six stages, which differ in length.
+
+The intervals and tests of a refined fit run its estimator again, so the first call takes longer
+than the fit did. There are two such runs: one for the orders alone, as in \code{plot()} and
+\code{profile()}, and one for all else. Both are remembered until you ask about another fit.
 }
 

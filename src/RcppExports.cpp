@@ -215,8 +215,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit
-SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, const std::string& wanted, int threads);
-RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
+SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings, const std::string& wanted, int threads, SEXP tick);
+RcppExport SEXP _fogs_core_fit(SEXP valuesSEXP, SEXP inputsSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP, SEXP tickSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
@@ -224,7 +224,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit(values, inputs, settings, wanted, threads));
+    Rcpp::traits::input_parameter< SEXP >::type tick(tickSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit(values, inputs, settings, wanted, threads, tick));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -452,16 +453,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_directed
-SEXP core_directed(const Rcpp::List& model, SEXP covariance, const std::string& name, SEXP frequencies, int threads);
-RcppExport SEXP _fogs_core_directed(SEXP modelSEXP, SEXP covarianceSEXP, SEXP nameSEXP, SEXP frequenciesSEXP, SEXP threadsSEXP) {
+SEXP core_directed(const Rcpp::List& model, SEXP covariance, const std::string& name, SEXP frequencies, double tolerance, int threads);
+RcppExport SEXP _fogs_core_directed(SEXP modelSEXP, SEXP covarianceSEXP, SEXP nameSEXP, SEXP frequenciesSEXP, SEXP toleranceSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
     Rcpp::traits::input_parameter< SEXP >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_directed(model, covariance, name, frequencies, threads));
+    rcpp_result_gen = Rcpp::wrap(core_directed(model, covariance, name, frequencies, tolerance, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -628,15 +630,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_autocovariance
-SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores);
-RcppExport SEXP _fogs_core_autocovariance(SEXP modelSEXP, SEXP rootSEXP, SEXP last_lagSEXP, SEXP scoresSEXP) {
+SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores, int threads);
+RcppExport SEXP _fogs_core_autocovariance(SEXP modelSEXP, SEXP rootSEXP, SEXP last_lagSEXP, SEXP scoresSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
     Rcpp::traits::input_parameter< int >::type last_lag(last_lagSEXP);
     Rcpp::traits::input_parameter< bool >::type scores(scoresSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_autocovariance(model, root, last_lag, scores));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_autocovariance(model, root, last_lag, scores, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -682,7 +685,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_short_kernel", (DL_FUNC) &_fogs_core_short_kernel, 3},
     {"_fogs_core_state_space", (DL_FUNC) &_fogs_core_state_space, 3},
     {"_fogs_core_order_information", (DL_FUNC) &_fogs_core_order_information, 4},
-    {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 5},
+    {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 6},
     {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 6},
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
     {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
@@ -701,7 +704,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_forecast_variance", (DL_FUNC) &_fogs_core_forecast_variance, 5},
     {"_fogs_core_instruction_sets", (DL_FUNC) &_fogs_core_instruction_sets, 0},
     {"_fogs_core_use_instruction_set", (DL_FUNC) &_fogs_core_use_instruction_set, 1},
-    {"_fogs_core_directed", (DL_FUNC) &_fogs_core_directed, 5},
+    {"_fogs_core_directed", (DL_FUNC) &_fogs_core_directed, 6},
     {"_fogs_core_structure", (DL_FUNC) &_fogs_core_structure, 6},
     {"_fogs_core_input_transfer", (DL_FUNC) &_fogs_core_input_transfer, 2},
     {"_fogs_core_regulator", (DL_FUNC) &_fogs_core_regulator, 4},
@@ -715,7 +718,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 2},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_power", (DL_FUNC) &_fogs_core_power, 4},
-    {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 4},
+    {"_fogs_core_autocovariance", (DL_FUNC) &_fogs_core_autocovariance, 5},
     {"_fogs_core_lagged_products", (DL_FUNC) &_fogs_core_lagged_products, 3},
     {"_fogs_core_gramians", (DL_FUNC) &_fogs_core_gramians, 3},
     {NULL, NULL, 0}

@@ -61,14 +61,17 @@ ErrorSink copy_into(const Target& out) {
 
 }  // namespace
 
+// `tick` counts the stages, as in progress.h. A quick fit ends before it is called.
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(const Rcpp::List& values, const Rcpp::List& inputs, const Rcpp::List& settings,
-              const std::string& wanted, int threads) {
-  return with_workers(threads, [&](Workers& workers) {
+              const std::string& wanted, int threads, SEXP tick = R_NilValue) {
+  Progress progress(tick);
+  const auto work = [&](Workers& workers) {
     const Settings chosen = as_settings(settings);
     const std::vector<Trial> trials = as_trials(values, inputs, chosen.design);
-    return to_r(refine(trials, chosen, as_wanted(wanted), workers));
-  });
+    return to_r(refine(trials, chosen, as_wanted(wanted), workers, [&] { ++progress.done(); }));
+  };
+  return with_workers(threads, work, [&] { progress.report(); });
 }
 
 // `tick` counts the windows, as in progress.h.

@@ -100,14 +100,25 @@ SEXP core_regressions(const Rcpp::List& stored, SEXP orders, bool full, int thre
     for_each_channel(
         problem.moments, problem.penalty, workers, [&](Index i, const ChannelProfile& profile) {
           const Matrix weights = problem.interpolant.at(loss.col(i));
+          const ChannelRegression& regression = profile.regression();
+          const std::vector<ProfilePoint> points = profile.points(weights);
+          Matrix combinations(regression.responses.cols(), loss.rows());
           for (Index g = 0; g < loss.rows(); ++g) {
-            const ChannelFit fit = profile.fit(weights.col(g), weights.col(g), Vector::Ones(1));
-            coefficients.col(i * loss.rows() + g) = fit.coefficients.head(size);
+            combinations.col(g) =
+                response_weights(regression.design(), weights.col(g), points[g].start);
+            loss(g, i) = points[g].loss;
           }
-          loss.col(i) = profile.objective(weights);
-          const Matrix root = covariance_root(profile, weights.col(0)).topRows(size).transpose();
-          if (full) covariance.middleCols(i * size, size) = cross(root, root);
-          if (!full) covariance.col(i) = root.colwise().squaredNorm().transpose();
+          const Matrix found = regression.coefficients(combinations);
+          for (Index g = 0; g < loss.rows(); ++g) {
+            coefficients.col(i * loss.rows() + g) =
+                regression.in_model_order(found.col(g)).head(size);
+          }
+          if (full) {
+            const Matrix root = covariance_root(profile, weights.col(0)).topRows(size).transpose();
+            covariance.middleCols(i * size, size) = cross(root, root);
+          } else {
+            covariance.col(i) = coefficient_variances(profile, weights.col(0)).head(size);
+          }
         });
     return Fields()
         .add("coefficients", coefficients)

@@ -66,8 +66,9 @@ SEXP core_power(const Rcpp::List& model, SEXP root, SEXP frequencies, int thread
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores) {
-  return with_workers(1, [&](Workers& workers) {
+SEXP core_autocovariance(const Rcpp::List& model, SEXP root, int last_lag, bool scores,
+                         int threads) {
+  return with_workers(threads, [&](Workers& workers) {
     const Model system = as_model(model);
     require_intact(last_lag >= 0);
     const Matrix noise = with_rows(root, system.channels());

@@ -63,11 +63,11 @@ test_that("random walks and a burst of variance show no coupling", {
   }
 })
 
-test_that("colour inflates a coupling's variance as theory says", {
+test_that("autocorrelation inflates a coupling's variance as theory says", {
   set.seed(1)
   x <- replicate(2, c(arima.sim(list(ar = c(0, 0.7)), 8000)))
   fit <- fogs_fit(x, alpha = 0, arma = c(0, 0), sensor_noise = FALSE, band = NULL, season = NULL)
-  parts <- c(variance = TRUE, orders = FALSE, colour = TRUE, wandering = FALSE)
+  parts <- c(variance = TRUE, orders = FALSE, correlated = TRUE, wandering = FALSE)
   expect_equal(variance_ratios(fit, parts)[3, 1], (1 + 0.49) / (1 - 0.49), tolerance = 0.15)
 })
 

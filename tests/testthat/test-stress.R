@@ -131,7 +131,7 @@ test_that("objects with a field edited or lost give a result or a clear error", 
   )
   paths <- function(object) {
     inner <- lapply(seq_along(object), function(k) {
-      # These two repeat other fields, and are checked as a whole.
+      # `control` is derived anew at each use, and `estimate` has the next test.
       repeated <- isTRUE(names(object)[k] %in% c("control", "estimate"))
       if (!is.list(object[[k]]) || repeated) {
         return(NULL)
@@ -163,6 +163,16 @@ test_that("objects with a field edited or lost give a result or a clear error", 
   )
   stream$state$moments$own[1] <- NaN
   expect_refused(one_pass(stream), "edited or damaged")
+})
+
+test_that("a refined fit survives the loss of any field of its cached estimate", {
+  refined <- fogs_fit(replace(simulated(100), 9, NA))
+  expect_true(is_refined(refined))
+  for (field in estimate_fields()) {
+    edited <- refined
+    edited$cache$estimate[[field]] <- NULL
+    expect_null(problem_with(confint, list(edited)))
+  }
 })
 
 test_that("random awkward data gives a finite fit whose errors are its own, or a clear error", {

@@ -5,6 +5,11 @@ wide_model <- function(n, ...) {
   folti(runif(n, 0.2, 1.2), A, sigma = runif(n, 1, 2), cor = 0.5^abs(outer(1:n, 1:n, "-")), ...)
 }
 
+gappy_rows <- function(n, rows) {
+  x <- simulated(rows, coupled_model(n))
+  replace(x, sample(length(x), 0.02 * length(x)), NA)
+}
+
 test_that("a wide model's spectrum is that of the plain inverse, whichever pivots it needs", {
   model <- wide_model(110, sensor_sd = 0.5)
   model$A <- model$A + 3 * diag(110)[sample(110), ]
@@ -84,7 +89,7 @@ test_that("what needs too much memory is refused with its remedy, and the remedy
   expect_refused(plot(folti_state_space(folti(0.5, diag(0, 100)))), "states to plot")
 })
 
-test_that("bands, permutations and rolling forecasts report their progress", {
+test_that("fits, streams, bands, permutations and rolling forecasts report their progress", {
   skip_if_not_installed("progressr")
   steps <- function(work) {
     count <- 0
@@ -102,4 +107,62 @@ test_that("bands, permutations and rolling forecasts report their progress", {
   expect_equal(steps(folti_connectedness(fit, draws = 5)), 2 + 5)
   expect_equal(steps(fogs_compare(list(fit, fit), list(fit, fit))), 4 + 1)
   expect_equal(steps(fogs_rolling(fit)), 200)
+  expect_equal(steps(one_pass(simulated(200))), 0)
+  expect_true(steps(fogs_fit(gappy_rows(12, 1000))) %in% 1:5)
+  stream <- update(fogs_stream(), simulated(10))
+  expect_equal(steps(add_slices(stream, as_chunk(stream, simulated(5000), NULL), 1)), 5000)
+})
+
+test_that("a chunk that is taken in slices gives the same stream", {
+  table <- data.frame(date = as.Date("2000-01-01") + 1:7000, gappy_rows(2, 7000))
+  u <- sin(1:7000)
+  for (inputs in list(NULL, u)) {
+    stream <- update(fogs_stream(), table[1:10, ], inputs[1:10])
+    chunk <- as_chunk(stream, table[-(1:10), ], inputs[-(1:10)])
+    sliced <- add_slices(stream, chunk, 1)
+    whole <- add_slices(stream, chunk)
+    expect_identical(stream_series(sliced), stream_series(whole))
+    expect_equal(sliced$spectrum, whole$spectrum)
+    expect_same_fit(one_pass(sliced), one_pass(whole))
+  }
+})
+
+test_that("a remembered run gives the same intervals, and serves no other fit", {
+  x <- gappy_rows(2, 300)
+  fit <- fogs_fit(x)
+  other <- fogs_fit(x[-1, ])
+  first <- confint(fit)
+  expect_false(identical(confint(other), first))
+  expect_identical(confint(fit), first)
+  expect_identical(confint(fit), first)
+  # A new run would overwrite this mark.
+  assign("results", list(all = c(latest_runs$results$all, mark = TRUE)), latest_runs)
+  summary(fit)
+  expect_true(latest_runs$results$all$mark)
+  expect_null(latest_runs$results$all$moments)
+})
+
+test_that("channels with different gaps may share the weights of their robust variances", {
+  set.seed(1)
+  noise <- standard_noise(999, 6) * (1 + 2 * (1:999 %/% 50 %% 2))
+  x <- folti_simulate(coupled_model(6), innov = noise)
+  x[c(2:400, sample(length(x), 120))] <- NA
+  fit <- with_cache(one_pass(x))
+  ratios <- function(orders) {
+    variance_ratios(fit, c(variance = TRUE, orders = orders, correlated = TRUE, wandering = FALSE))
+  }
+  own <- ratios(TRUE)[-1, ]
+  expect_gt(mean(own), 1.3)
+  expect_lt(mean(abs(ratios(FALSE)[-1, ] / own - 1)), 0.03)
+})
+
+test_that("the short memory of drawn models hardly changes Granger causality", {
+  model <- wide_model(4, ma = c(0, 0.4, 0, 0.3))
+  granger <- function(tolerance) {
+    core_directed(model, noise_covariance(model), "granger", c(0.01, 0.3, 3), tolerance, 1)
+  }
+  expect_equal(
+    granger(constants$drawn_granger_tolerance), granger(constants$granger_tolerance),
+    tolerance = 0.002
+  )
 })

@@ -94,7 +94,7 @@ void require_mask(const Refinement& result, const Settings& settings) {
 }  // namespace
 
 Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wanted wanted,
-                  Workers& workers) {
+                  Workers& workers, const std::function<void()>& stage_done) {
   std::vector<Recording> recordings;
   recordings.reserve(trials.size());
   for (const Trial& trial : trials) {
@@ -106,6 +106,7 @@ Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wa
     }
   }
   Refinement result(fit_trials(recordings, settings, workers), trials.size());
+  stage_done();
   const bool refining =
       settings.refining && can_refine(recordings, result.first, *settings.refining, workers);
   const bool testing = refining && may_suffice(recordings, result.first, settings);
@@ -122,7 +123,7 @@ Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wa
     Refiner(trials, settings, result, workers).add_evidence(wanted);
   } else if (refining && !suffices) {
     if (!settings.refining->affordable) throw Failure("refine_memory");
-    Refiner(trials, settings, result, workers).run(wanted);
+    Refiner(trials, settings, result, workers).run(wanted, stage_done);
     if (wanted <= Wanted::kEstimate) require_mask(result, settings);
   }
   if (settings.refining && trials.size() == 1 && wanted <= Wanted::kEstimate) {

@@ -12,6 +12,7 @@
 // A few channels with inputs are fitted in time instead (plant.h).
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -58,9 +59,11 @@ struct Refinement {
 // stops at each channel's own profile.
 enum class Wanted { kCoefficients, kEstimate, kChannelEvidence, kOrderEvidence, kAllEvidence };
 
-// Throws a Failure where the data allows no one-pass fit.
-Refinement refine(const std::vector<Trial>& trials, const Settings& settings, Wanted wanted,
-                  Workers& workers);
+// Throws a Failure where the data allows no one-pass fit. `stage_done` is called between its
+// stages, up to five times, so that the caller can show progress.
+Refinement refine(
+    const std::vector<Trial>& trials, const Settings& settings, Wanted wanted, Workers& workers,
+    const std::function<void()>& stage_done = [] {});
 
 // The same for a stream, from its one-pass fit, its spectrum and its latest rows. The levels and
 // spikes are those of these rows.

@@ -266,7 +266,7 @@ bool Refiner::run_plant(Wanted wanted) {
   return true;
 }
 
-void Refiner::run(Wanted wanted) {
+void Refiner::run(Wanted wanted, const std::function<void()>& stage_done) {
   if (run_plant(wanted)) return;
   screening_ = screen(record_, *settings_.refining, workers_);
   // In a band that was found, the one-pass fit gives no more than the shrinkage.
@@ -274,6 +274,7 @@ void Refiner::run(Wanted wanted) {
       settings_.refining->band == Choice::kAuto && !screening_.band.is_whole();
   if (screening_.changed_data() && !(filtered_out && screening_.frequencies.size() == 0))
     refit_first();
+  stage_done();
   try_without_trend();
   learn_from_first();
   // A changing variance makes couplings look surer than they are.
@@ -287,6 +288,7 @@ void Refiner::run(Wanted wanted) {
     start_again();
   }
   report_levels();
+  stage_done();
 
   if (wanted == Wanted::kChannelEvidence) return report(!learner_->failed(), wanted);
 
@@ -308,8 +310,10 @@ void Refiner::run(Wanted wanted) {
         settings_.refining->joint = false;
         learn_from_first();
       }
+      stage_done();
       const bool filtered = is_gappy() || record_.trials.size() > 1 || input_units_.size() > 0;
       if (sound && filtered && screening_.band.is_whole()) sound = iterate_filter();
+      stage_done();
       if (sound && !first_is_best_ && is_needed()) conclude();
     }
   } catch (const Failure&) {

@@ -15,7 +15,7 @@ class Refiner {
   Refiner(const std::vector<Trial>& trials, const Settings& settings, Refinement& result,
           Workers& workers);
 
-  void run(Wanted wanted);
+  void run(Wanted wanted, const std::function<void()>& stage_done);
   void run(const StreamSpectrum& spectrum, Wanted wanted);
   // The evidence on a one-pass fit that stays as it is.
   void add_evidence(Wanted wanted);

@@ -18,6 +18,9 @@ constexpr Index kSharedRows = 2048;
 // A state with less variance than this, in units of the noise, counts as known.
 constexpr double kLeastStateVariance = 1e-9;
 
+// With few states, a look for an interrupt would cost as much as the row.
+bool is_time_to_check(Index row, Index states) { return row % 64 == 0 || states > 100; }
+
 Vector noise_units(const Model& model, const Matrix& covariance) {
   const Vector units = (covariance.diagonal() + model.sensor_sd.cwiseAbs2()).cwiseSqrt();
   return (units.array() > 0).select(units, 1);
@@ -28,15 +31,15 @@ Vector noise_units(const Model& model, const Matrix& covariance) {
 FilterSettings filter_settings(const Model& model, const Matrix& covariance, const Source& values,
                                Index steps_ahead, bool precise) {
   const Vector units = noise_units(model, covariance);
-  const auto rows = static_cast<double>(values.rows);
+  const auto rows = static_cast<double>(values.rows + steps_ahead);
   double size = 1, disturbances = model.has_sensor_noise() ? 1 : 0;
   for (Index i = 0; i < values.cols; ++i) {
     const Vector column = read(values).col(i).array() - model.mean[i];
     size = std::max(size, or_zero(column).cwiseAbs().maxCoeff() / units[i]);
     disturbances += static_cast<double>(column.array().isNaN().count());
   }
-  return {rows + static_cast<double>(steps_ahead), size, precise ? 1e-7 : 1e-4,
-          std::min(rows, kSettlingRows * disturbances), precise ? 1e11 : 5e9};
+  return {rows, size, precise ? 1e-7 : 1e-4, std::min(rows, kSettlingRows * disturbances),
+          precise ? 1e11 : 5e9};
 }
 
 KalmanFilter::KalmanFilter(const Model& model, const Matrix& covariance,
@@ -50,7 +53,8 @@ KalmanFilter::KalmanFilter(const Model& model, const Matrix& covariance,
   const Matrix scaled = covariance.cwiseQuotient(units_ * units_.transpose());
   const Vector sensor = model_.sensor_sd.cwiseAbs2();
   const auto states = static_cast<double>(form_.size());
-  // A product costs about as much as 25 of the moves that advance the covariance.
+  // For each element of the covariance, a row's update takes n multiplications, and its sparse
+  // transition as long as 25.
   const bool exact =
       settings.changing > 0 &&
       settings.changing * states * states * static_cast<double>(n + 25) <= settings.budget;
@@ -89,7 +93,7 @@ Filtered KalmanFilter::run(const Source& values, const Matrix& pushes,
   const Vector log_variances = 2 * units_.array().log();
   Vector next, known(n), errors(n), weighted(n);
   for (Index s = 0; s < y.rows(); ++s) {
-    if (s % 64 == 0) workers.check();
+    if (is_time_to_check(s, form_.size())) workers.check();
     form_.transition.apply(state, next);
     state.swap(next);
     for (Index i = 0; i < n; ++i) {
@@ -165,14 +169,12 @@ Estimates KalmanFilter::smooth(const Source& values, const Source& inputs, Worke
     Matrix scratch, along(group.size, n), inner(n, n);
     Index quiet = 0;
     for (Index s = values.rows - 1; s >= 0; --s) {
-      if (s % 64 == 0) workers.check();
+      if (is_time_to_check(s, group.size)) workers.check();
       const Gain& gain = schedule.gains[schedule.of_row[s]];
       if (s + 1 == values.rows || schedule.of_row[s] != schedule.of_row[s + 1]) quiet = 0;
       if (quiet <= group.size / n) {
-        back.apply_to_rows(variance, scratch);
-        variance = scratch.transpose();
-        back.apply_to_rows(variance, scratch);
-        variance = 0.5 * (scratch + scratch.transpose());
+        back.congruence(variance, scratch);
+        variance.swap(scratch);
         multiply(variance, gain.filtered, along);
         last_explained = explained;
         explained = along.cwiseProduct(gain.filtered).colwise().sum().transpose();

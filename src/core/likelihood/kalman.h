@@ -15,12 +15,12 @@
 namespace fogs {
 
 struct FilterSettings {
-  double horizon;    // the rows that the memory must reach
-  double size;       // of the largest value less the mean, in units of its noise
-  double tolerance;  // of a prediction, in the same units
-  double changing;   // the rows in which the gain is expected to change; 0 if the states are known
-  double budget;     // the most multiplications that the exact filter may take in them
-  Index lead = 0;    // as in Riccati::start()
+  double horizon;         // the rows that the memory must reach
+  double size;            // of the largest value less the mean, in units of its noise
+  double tolerance;       // of a prediction, in the same units
+  double changing;        // the rows in which the covariance may change; 0 if the states are known
+  double budget;          // the most multiplications that the exact filter may take in them
+  Index lead = 0;         // as in Riccati::start()
   bool own_mean = false;  // is each trial's mean unknown?
 };
 

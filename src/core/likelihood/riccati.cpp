@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace fogs {
 namespace {
@@ -23,19 +24,25 @@ Riccati::Riccati(const StateSpace& form, const Matrix& covariance, const Vector&
       size(form.first[channel + channels] - first),
       transition(form.transition.block(first, size)),
       sensor_(sensor.segment(channel, channels)),
-      heard_(channels),
+      has_noise_(channels),
       tolerance_(tolerance) {
-  Matrix loading = Matrix::Zero(size, channels);
+  std::vector<std::pair<Index, Index>> driven;  // each state that noise enters, and its channel
   for (Index i = 0; i < channels; ++i) {
     const Index begin = form.first[channel + i];
     const Index end = form.first[channel + i + 1];
     values.push_back(begin - first);
     if (own_mean) means.push_back(end - 1 - first);
-    loading.col(i).segment(begin - first, end - begin) = form.loading.segment(begin, end - begin);
-    heard_[i] = covariance(channel + i, channel + i) + sensor_[i] > 0 ? 1 : 0;
+    for (Index state = begin; state < end; ++state) {
+      if (form.loading[state] != 0) driven.emplace_back(state, channel + i);
+    }
+    has_noise_[i] = covariance(channel + i, channel + i) + sensor_[i] > 0 ? 1 : 0;
   }
-  noise_ = product(product(loading, covariance.block(channel, channel, channels, channels)),
-                   Matrix(loading.transpose()));
+  for (const auto& [col, j] : driven) {
+    for (const auto& [row, i] : driven) {
+      const double value = form.loading[row] * covariance(i, j) * form.loading[col];
+      noise_.elements.push_back({row - first, col - first, value});
+    }
+  }
   covariance_.setZero(size, size);
 }
 
@@ -43,12 +50,12 @@ void Riccati::start(Index lead, const double* known) {
   covariance_.setZero();
   for (Index row = 0; row < lead; ++row) {
     propagate();
-    covariance_ += noise_;
+    add_noise();
     if (covariance_.diagonal().maxCoeff() > kFlat) break;
   }
   for (Index i = 0; i < channels; ++i) {
     const double flat =
-        heard_[i] * (known[channel + i] != 0 && means.empty() ? kFlat : kFlatUnseen);
+        has_noise_[i] * (known[channel + i] != 0 && means.empty() ? kFlat : kFlatUnseen);
     if (lead == 0) covariance_(values[i], values[i]) = flat;
     if (!means.empty()) covariance_(means[i], means[i]) = flat;
   }
@@ -57,10 +64,12 @@ void Riccati::start(Index lead, const double* known) {
 }
 
 void Riccati::propagate() {
-  transition.apply_to_rows(covariance_, scratch_);
-  covariance_ = scratch_.transpose();
-  transition.apply_to_rows(covariance_, scratch_);
-  covariance_ = 0.5 * (scratch_ + scratch_.transpose());
+  transition.congruence(covariance_, scratch_);
+  covariance_.swap(scratch_);
+}
+
+void Riccati::add_noise() {
+  for (const SparseMatrix::Element& e : noise_.elements) covariance_(e.row, e.col) += e.value;
 }
 
 void Riccati::observe(const double* known) {
@@ -81,7 +90,7 @@ void Riccati::observe(const double* known) {
   gain_.log_determinant = 0;
   for (Index i = 0; i < channels; ++i) {
     const double pivot = precision(i, i);
-    if (known[channel + i] == 0 || heard_[i] == 0 || !(pivot > 0)) {
+    if (known[channel + i] == 0 || has_noise_[i] == 0 || !(pivot > 0)) {
       precision.row(i).setZero();
       precision.col(i).setZero();
       continue;
@@ -111,7 +120,7 @@ bool Riccati::step(const double* known) {
   if (complete && quiet_ > size / channels) return false;
   if (started_) {
     propagate();
-    covariance_ += noise_;
+    add_noise();
   }
   last_gain_.swap(gain_.gain);
   const double last_determinant = gain_.log_determinant;

@@ -42,10 +42,12 @@ class Riccati {
 
  private:
   void propagate();
+  void add_noise();
   void observe(const double* known);
 
-  Matrix noise_, covariance_, scratch_, last_gain_;
-  Vector sensor_, heard_;
+  SparseMatrix noise_;  // the covariance that one row's noise adds to the states
+  Matrix covariance_, scratch_, last_gain_;
+  Vector sensor_, has_noise_;  // for each channel; the latter is 1 or 0
   Gain gain_;
   double tolerance_;
   Index quiet_ = 0;  // the complete rows in a run that left the gain as it was

@@ -43,12 +43,13 @@ DirectedMeasure::DirectedMeasure(const NoisyModel& system, Measure measure)
 }
 
 // Two channels need no conditioning, and have a closed form.
-Matrix DirectedMeasure::at(const Vector& frequencies, Workers& workers) const {
+Matrix DirectedMeasure::at(const Vector& frequencies, double tolerance, Workers& workers) const {
   const Index n = units_.size();
   Matrix all(n * n, frequencies.size());
   if (measure_ == Measure::kGranger && n > 2) {
     workers.for_each(n, 1e5 * static_cast<double>(n * (frequencies.size() + 50)), [&](Index j) {
-      all.middleRows(j * n, n) = granger_from(j, model_, correlation_, precision_, frequencies);
+      all.middleRows(j * n, n) =
+          granger_from(j, model_, correlation_, precision_, frequencies, tolerance);
     });
   } else {
     workers.for_each(all.cols(), static_cast<double>(12 * n * all.size()),

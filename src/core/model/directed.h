@@ -14,8 +14,9 @@ class DirectedMeasure {
  public:
   DirectedMeasure(const NoisyModel& system, Measure measure);
 
-  // A column for each frequency from 0 to pi, which holds the matrix of to by from.
-  Matrix at(const Vector& frequencies, Workers& workers) const;
+  // A column for each frequency from 0 to pi, which holds the matrix of to by from. `tolerance` is
+  // as in granger.h.
+  Matrix at(const Vector& frequencies, double tolerance, Workers& workers) const;
 
  private:
   Matrix at(double frequency) const;

@@ -10,20 +10,22 @@
 namespace fogs {
 namespace {
 
-// The sender's memory is kept to this tolerance over this many rows.
+// The sender's memory is kept over this many rows.
 constexpr double kHorizon = 1e6;
-constexpr double kTolerance = 1e-8;
 // Each doubling covers twice the rows of the last.
 constexpr int kMostDoublings = 40;
 
 struct Hidden {
-  Matrix transition, view;  // F, and C with a zero row for the sender
-  Vector loading;           // b
+  Matrix transition;  // F
+  Vector loading;     // b
+  // The receivers see few states, so C is kept as view * seen: `seen` picks those states. The
+  // sender's row of `view` is zero.
+  Matrix view, seen;
 };
 
 // The states are the sender's, with as many lags as a receiver's AR filter reaches back. Then come
 // the last values of C t for each receiver, which its MA filter needs.
-Hidden hidden_system(Index sender, const Model& model) {
+Hidden hidden_system(Index sender, const Model& model, double tolerance) {
   const Index n = model.channels();
   const Index lags = model.lags() + model.ar.cols();
   Model alone{model.alpha.segment(sender, 1), Vector::Zero(1), Vector::Zero(1),
@@ -47,17 +49,22 @@ Hidden hidden_system(Index sender, const Model& model) {
   for (Index i = 0; i < n && terms > 0; ++i) {
     if (!pull.row(i).isZero(0) && !model.ma.row(i).isZero(0)) averaged.push_back(i);
   }
-  const StateSpace form(alone, kHorizon, kTolerance);
+  const StateSpace form(alone, kHorizon, tolerance);
   const Index size = form.size() + terms * static_cast<Index>(averaged.size());
-  Hidden hidden{form.transition.dense(size), Matrix::Zero(n, size), Vector::Zero(size)};
+  const Index extra = size - form.size();
+  Hidden hidden{form.transition.dense(size), Vector::Zero(size), Matrix::Zero(n, lags + extra),
+                Matrix::Zero(lags + extra, size)};
   hidden.loading.head(form.size()) = form.loading;
   hidden.view.leftCols(lags) = pull;
-  Index next = form.size();
+  hidden.seen.topLeftCorner(lags, lags).setIdentity();
+  hidden.seen.bottomRightCorner(extra, extra).setIdentity();
+  Index used = 0;
   for (const Index i : averaged) {
-    hidden.view.row(i).segment(next, terms) = -model.ma.row(i);
-    hidden.transition.row(next) = hidden.view.row(i);
+    const Index next = form.size() + used;
+    hidden.view.row(i).segment(lags + used, terms) = -model.ma.row(i);
+    hidden.transition.row(next) = product(Matrix(hidden.view.row(i)), hidden.seen);
     for (Index k = 1; k < terms; ++k) hidden.transition(next + k, next + k - 1) = 1;
-    next += terms;
+    used += terms;
   }
   return hidden;
 }
@@ -84,37 +91,45 @@ Matrix steady_covariance(const Matrix& transition, Matrix information, Matrix co
 //   Q(z) = I + C z (I - z (F - K C))^-1 (b e_sender' - K).
 // The causality is the log of their variance over the power of their part that goes with eta_i.
 Matrix granger_from(Index sender, const Model& model, const Matrix& covariance,
-                    const Matrix& precision, const Vector& frequencies) {
+                    const Matrix& precision, const Vector& frequencies, double tolerance) {
   Matrix result = Matrix::Zero(model.channels(), frequencies.size());
-  const auto [transition, view, loading] = hidden_system(sender, model);
+  const Hidden hidden = hidden_system(sender, model, tolerance);
+  const Matrix &view = hidden.view, &seen = hidden.seen;
+  const Vector& loading = hidden.loading;
   if (view.size() == 0) return result;
-  const Matrix identity = Matrix::Identity(view.cols(), view.cols());
+  const Matrix identity = Matrix::Identity(seen.cols(), seen.cols());
 
   // The sender's noise is its regression on the others', plus a part of its own.
   const double own = 1 / precision(sender, sender);
   Vector slopes = -own * precision.col(sender);
   const Matrix weighted = product(precision, view) + slopes * cross(precision.col(sender), view);
   slopes[sender] = 0;
-  const Matrix information = cross(view, weighted);
-  const Matrix apart = transition - loading * cross(slopes, view);
+  const Matrix information = cross(seen, product(cross(view, weighted), seen));
+  const Matrix apart = hidden.transition - loading * product(cross(slopes, view), seen);
   const Matrix before = steady_covariance(apart, information, own * loading * loading.transpose());
   const Matrix after =
       product(Matrix(Matrix(identity + product(before, information)).inverse()), before);
-  Matrix gain = loading * slopes.transpose();
-  add_outer(product(apart, after), weighted, gain);
+  // K = b slopes' + update weighted'.
+  const Matrix update = product(product(apart, after), Matrix(seen.transpose()));
+  const Matrix closed = apart - product(update, product(cross(weighted, view), seen));
+  // The transpose of (b e_sender' - K) covariance.
+  Matrix forcing = (covariance.col(sender) - product(covariance, slopes)) * loading.transpose();
+  add_outer(product(covariance, weighted), Matrix(-update), forcing);
 
-  const Matrix closed = transition - product(gain, view);
-  const Matrix pushes = loading * covariance.row(sender) - product(gain, covariance);
   const Eigen::ArrayXd noise = covariance.diagonal();
+  const Matrix unknown = product(product(seen, before), Matrix(seen.transpose()));
   const Eigen::ArrayXd variances =
-      noise + product(view, before).cwiseProduct(view).rowwise().sum().array();
+      noise + product(view, unknown).cwiseProduct(view).rowwise().sum().array();
+  const auto diagonal = [&](const Matrix& part) -> Eigen::ArrayXd {
+    return product(forcing, Matrix(product(seen, part).transpose()))
+        .cwiseProduct(view)
+        .rowwise()
+        .sum();
+  };
   for (Index k = 0; k < frequencies.size(); ++k) {
     ComplexMatrix inverse{std::cos(frequencies[k]) * identity - closed,
                           std::sin(frequencies[k]) * identity};
     invert(inverse);
-    const auto diagonal = [&, &view = view](const Matrix& part) -> Eigen::ArrayXd {
-      return product(view, part).cwiseProduct(pushes.transpose()).rowwise().sum();
-    };
     const Eigen::ArrayXd power =
         (noise + diagonal(inverse.real)).square() + diagonal(inverse.imaginary).square();
     result.col(k) = (variances * noise / power).log().max(0);

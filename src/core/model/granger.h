@@ -12,8 +12,9 @@
 namespace fogs {
 
 // To each channel (row), at each frequency from 0 to pi. `precision` is the inverse of
-// `covariance`, that of the noise. The sender's order must be above -1.
+// `covariance`, that of the noise. The sender's order must be above -1. Its memory is kept to
+// `tolerance`.
 Matrix granger_from(Index sender, const Model& model, const Matrix& covariance,
-                    const Matrix& precision, const Vector& frequencies);
+                    const Matrix& precision, const Vector& frequencies, double tolerance);
 
 }  // namespace fogs

@@ -39,19 +39,19 @@ class Integral {
   };
 
   Panel panel(double low, double high) const {
-    workers_.check();
-    Panel result{low, high, Matrix(size_ * size_, 2 * kPoints), Vector(kPoints),
-                 Vector::Zero(size_)};
+    Panel result{low, high, Matrix(size_ * size_, 2 * kPoints), Vector(kPoints), {}};
     const double half = (high - low) / 2;
-    for (Index k = 0; k < kPoints; ++k) {
+    Matrix variances(size_, kPoints);
+    workers_.for_each(kPoints, kPoints * spectrum_.work(), [&](Index k) {
       const double s = low + half * (1 + (k % 2 == 0 ? 1 : -1) * kNodes[k / 2]);
       const ComplexMatrix h = output(log_difference(s));
       const ComplexMatrix square = h * h.adjoint();
       const double weight = half * kWeights[k / 2] * (result.frequencies[k] = std::exp(s)) / kPi;
       view({&result.values(0, k), size_, size_, size_}) = weight * square.real;
       view({&result.values(0, kPoints + k), size_, size_, size_}) = weight * square.imaginary;
-      result.variances += weight * square.real.diagonal();
-    }
+      variances.col(k) = weight * square.real.diagonal();
+    });
+    result.variances = variances.rowwise().sum();
     if (!result.variances.allFinite()) throw Failure("variance");
     return result;
   }

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "memory/coefficients.h"
 
@@ -16,6 +17,12 @@ Index terms_of(const Matrix& coefficients, Index row) {
   Index count = coefficients.cols();
   while (count > 0 && coefficients(row, count - 1) == 0) --count;
   return count;
+}
+
+SparseMatrix by_rows(SparseMatrix matrix) {
+  std::stable_sort(matrix.elements.begin(), matrix.elements.end(),
+                   [](const auto& a, const auto& b) { return a.row < b.row; });
+  return matrix;
 }
 
 }  // namespace
@@ -55,9 +62,33 @@ ShortKernel::ShortKernel(double alpha, double horizon, double tolerance) : exact
             cross(reduced.eigenvectors(), cross(directions, roots)).cwiseAbs2();
 }
 
-void SparseMatrix::apply_to_rows(const Matrix& in, Matrix& out) const {
-  out.setZero(in.rows(), in.cols());
-  for (const Element& e : elements) out.col(e.row) += e.value * in.col(e.col);
+// A few columns of the result at a time, so that they stay in cache, and only from the diagonal on.
+void SparseMatrix::congruence(const Matrix& in, Matrix& out) const {
+  constexpr int kRows = 8;
+  const Index size = in.rows();
+  Eigen::Matrix<double, Eigen::Dynamic, kRows> columns(size, kRows);  // of in this'
+  Eigen::Matrix<double, kRows, Eigen::Dynamic> rows(kRows, size);     // of this in
+  out.resize(size, size);
+  auto next = elements.begin();
+  for (Index first = 0; first < size; first += kRows) {
+    auto e = next;
+    columns.setZero();
+    for (; next != elements.end() && next->row < first + kRows; ++next) {
+      columns.col(next->row - first) += next->value * in.col(next->col);
+    }
+    rows = columns.transpose();
+    for (Index j = first; j < size; ++j) {
+      Eigen::Matrix<double, kRows, 1> sum = Eigen::Matrix<double, kRows, 1>::Zero();
+      for (; e != elements.end() && e->row == j; ++e) sum += e->value * rows.col(e->col);
+      columns.row(j) = sum;
+    }
+    const Index count = std::min<Index>(kRows, size - first);
+    out.block(first, first, size - first, count) = columns.bottomLeftCorner(size - first, count);
+    // The rows above come from the earlier columns.
+    for (Index k = 0; k < count; ++k) {
+      out.col(first + k).head(first + k) = out.row(first + k).head(first + k);
+    }
+  }
 }
 
 void SparseMatrix::apply(const Vector& in, Vector& out) const {
@@ -68,7 +99,7 @@ void SparseMatrix::apply(const Vector& in, Vector& out) const {
 SparseMatrix SparseMatrix::transpose() const {
   SparseMatrix result = *this;
   for (Element& e : result.elements) std::swap(e.row, e.col);
-  return result;
+  return by_rows(std::move(result));
 }
 
 SparseMatrix SparseMatrix::block(Index first, Index size) const {
@@ -78,7 +109,7 @@ SparseMatrix SparseMatrix::block(Index first, Index size) const {
       result.elements.push_back({e.row - first, e.col - first, e.value});
     }
   }
-  return result;
+  return by_rows(std::move(result));
 }
 
 Matrix SparseMatrix::dense(Index size) const {

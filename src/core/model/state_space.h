@@ -28,12 +28,13 @@ struct SparseMatrix {
   };
   std::vector<Element> elements;
 
-  // out = in this'
-  void apply_to_rows(const Matrix& in, Matrix& out) const;
+  // out = this in this', for a symmetric `in`. The elements must be in the order of their rows.
+  void congruence(const Matrix& in, Matrix& out) const;
   // out = this in
   void apply(const Vector& in, Vector& out) const;
+  // The transpose, and the rows and columns from `first` to first + size - 1. Both have their
+  // elements in the order of their rows.
   SparseMatrix transpose() const;
-  // The rows and columns from `first` to first + size - 1.
   SparseMatrix block(Index first, Index size) const;
   Matrix dense(Index size) const;
 };

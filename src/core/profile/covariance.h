@@ -9,4 +9,7 @@ namespace fogs {
 // `at` is the order's column of Interpolant::at(). Under shrinkage it is the posterior covariance.
 Matrix covariance_root(const ChannelProfile& profile, const Matrix& at);
 
+// Its diagonal alone.
+Vector coefficient_variances(const ChannelProfile& profile, const Matrix& at);
+
 }  // namespace fogs

@@ -141,13 +141,13 @@ ChannelRegression::ChannelRegression(const Moments& moments, Index channel, cons
   }
 }
 
-Vector ChannelRegression::coefficients(const Vector& combination) const {
+Matrix ChannelRegression::coefficients(const Source& combinations) const {
   const Index top = shared.size;
-  Vector result(top + own.cols());
-  multiply(own_coefficients, combination, result.tail(own.cols()));
-  Vector response = product(responses.topRows(top), combination);
-  multiply(own.topRows(top), result.tail(own.cols()), response, Into::kSubtract);
-  multiply(shared.coefficients, response, result.head(top));
+  Matrix result(top + own.cols(), combinations.cols);
+  multiply(own_coefficients, combinations, result.bottomRows(own.cols()));
+  Matrix response = product(responses.topRows(top), combinations);
+  multiply(own.topRows(top), result.bottomRows(own.cols()), response, Into::kSubtract);
+  multiply(shared.coefficients, response, result.topRows(top));
   return result;
 }
 

@@ -61,8 +61,8 @@ struct ChannelRegression {
   const Design& design() const { return moments.design; }
   double count() const { return moments.count[channel]; }
 
-  // For a combination of the responses: the coefficients of the shared regressors, then the own.
-  Vector coefficients(const Vector& combination) const;
+  // For each combination of the responses: the coefficients of the shared regressors, then the own.
+  Matrix coefficients(const Source& combinations) const;
 
   // The same in a model's order: the lags of all channels, the inputs, then the constant.
   Vector in_model_order(const Vector& coefficients) const;
