@@ -65,7 +65,7 @@ given_calendar <- function(time, index, arg) {
   if (dated && days %% 1 == 0) new_calendar("day", days) else new_calendar("plain", size)
 }
 
-#' Times in their calendar's unit
+#' Times as counts of their calendar's unit: months, open days, or the time's own
 #'
 #' @param time Vector of times.
 #' @param calendar A result of `find_calendar()`.

@@ -1,4 +1,4 @@
-# What the rest of the package asks of a checked fit, beyond its documented fields.
+# Facts about a checked fit that are not among its documented fields.
 
 #' The series that a fit was made from
 #'
