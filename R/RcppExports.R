@@ -77,26 +77,6 @@ core_squares <- function(observed, predicted) {
     .Call(`_fogs_core_squares`, observed, predicted)
 }
 
-core_stream_start <- function(settings, horizon) {
-    .Call(`_fogs_core_stream_start`, settings, horizon)
-}
-
-core_stream_check <- function(values, inputs) {
-    .Call(`_fogs_core_stream_check`, values, inputs)
-}
-
-core_stream_absorb <- function(stored, end, dropped, threads) {
-    .Call(`_fogs_core_stream_absorb`, stored, end, dropped, threads)
-}
-
-core_stream_spectrum <- function(stored, end, settings, threads) {
-    .Call(`_fogs_core_stream_spectrum`, stored, end, settings, threads)
-}
-
-core_stream_fit <- function(stored, settings, wanted, threads) {
-    .Call(`_fogs_core_stream_fit`, stored, settings, wanted, threads)
-}
-
 core_equation_errors <- function(fields, design, first_dropped, values, inputs, threads) {
     .Call(`_fogs_core_equation_errors`, fields, design, first_dropped, values, inputs, threads)
 }
@@ -107,10 +87,6 @@ core_regressors <- function(fields, values, inputs) {
 
 core_offset <- function(fit, values, inputs, threads) {
     .Call(`_fogs_core_offset`, fit, values, inputs, threads)
-}
-
-core_stream_forecast <- function(fields, stored, future, threads) {
-    .Call(`_fogs_core_stream_forecast`, fields, stored, future, threads)
 }
 
 core_coefficients <- function(alpha, count) {
@@ -183,6 +159,30 @@ core_coefficient_count <- function(design, lags, coupled) {
 
 core_criterion <- function(variances, counts, parameters, log_determinant) {
     .Call(`_fogs_core_criterion`, variances, counts, parameters, log_determinant)
+}
+
+core_stream_start <- function(settings, horizon) {
+    .Call(`_fogs_core_stream_start`, settings, horizon)
+}
+
+core_stream_check <- function(values, inputs) {
+    .Call(`_fogs_core_stream_check`, values, inputs)
+}
+
+core_stream_absorb <- function(stored, end, dropped, threads) {
+    .Call(`_fogs_core_stream_absorb`, stored, end, dropped, threads)
+}
+
+core_stream_spectrum <- function(stored, end, settings, threads) {
+    .Call(`_fogs_core_stream_spectrum`, stored, end, settings, threads)
+}
+
+core_stream_fit <- function(stored, settings, wanted, threads) {
+    .Call(`_fogs_core_stream_fit`, stored, settings, wanted, threads)
+}
+
+core_stream_forecast <- function(fields, stored, future, threads) {
+    .Call(`_fogs_core_stream_forecast`, fields, stored, future, threads)
 }
 
 core_stability <- function(model, near) {

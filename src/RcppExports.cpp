@@ -255,67 +255,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_stream_start
-SEXP core_stream_start(const Rcpp::List& settings, double horizon);
-RcppExport SEXP _fogs_core_stream_start(SEXP settingsSEXP, SEXP horizonSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_start(settings, horizon));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_stream_check
-SEXP core_stream_check(SEXP values, SEXP inputs);
-RcppExport SEXP _fogs_core_stream_check(SEXP valuesSEXP, SEXP inputsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_check(values, inputs));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_stream_absorb
-SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int threads);
-RcppExport SEXP _fogs_core_stream_absorb(SEXP storedSEXP, SEXP endSEXP, SEXP droppedSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
-    Rcpp::traits::input_parameter< double >::type end(endSEXP);
-    Rcpp::traits::input_parameter< int >::type dropped(droppedSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_absorb(stored, end, dropped, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_stream_spectrum
-SEXP core_stream_spectrum(const Rcpp::List& stored, double end, const Rcpp::List& settings, int threads);
-RcppExport SEXP _fogs_core_stream_spectrum(SEXP storedSEXP, SEXP endSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
-    Rcpp::traits::input_parameter< double >::type end(endSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_spectrum(stored, end, settings, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_stream_fit
-SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, const std::string& wanted, int threads);
-RcppExport SEXP _fogs_core_stream_fit(SEXP storedSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_fit(stored, settings, wanted, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_equation_errors
 SEXP core_equation_errors(const Rcpp::List& fields, const Rcpp::List& design, SEXP first_dropped, SEXP values, SEXP inputs, int threads);
 RcppExport SEXP _fogs_core_equation_errors(SEXP fieldsSEXP, SEXP designSEXP, SEXP first_droppedSEXP, SEXP valuesSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
@@ -353,19 +292,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_offset(fit, values, inputs, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_stream_forecast
-SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SEXP future, int threads);
-RcppExport SEXP _fogs_core_stream_forecast(SEXP fieldsSEXP, SEXP storedSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_stream_forecast(fields, stored, future, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -592,6 +518,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_stream_start
+SEXP core_stream_start(const Rcpp::List& settings, double horizon);
+RcppExport SEXP _fogs_core_stream_start(SEXP settingsSEXP, SEXP horizonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< double >::type horizon(horizonSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_start(settings, horizon));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_check
+SEXP core_stream_check(SEXP values, SEXP inputs);
+RcppExport SEXP _fogs_core_stream_check(SEXP valuesSEXP, SEXP inputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_check(values, inputs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_absorb
+SEXP core_stream_absorb(const Rcpp::List& stored, double end, int dropped, int threads);
+RcppExport SEXP _fogs_core_stream_absorb(SEXP storedSEXP, SEXP endSEXP, SEXP droppedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< double >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type dropped(droppedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_absorb(stored, end, dropped, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_spectrum
+SEXP core_stream_spectrum(const Rcpp::List& stored, double end, const Rcpp::List& settings, int threads);
+RcppExport SEXP _fogs_core_stream_spectrum(SEXP storedSEXP, SEXP endSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< double >::type end(endSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_spectrum(stored, end, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_fit
+SEXP core_stream_fit(const Rcpp::List& stored, const Rcpp::List& settings, const std::string& wanted, int threads);
+RcppExport SEXP _fogs_core_stream_fit(SEXP storedSEXP, SEXP settingsSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_fit(stored, settings, wanted, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stream_forecast
+SEXP core_stream_forecast(const Rcpp::List& fields, const Rcpp::List& stored, SEXP future, int threads);
+RcppExport SEXP _fogs_core_stream_forecast(SEXP fieldsSEXP, SEXP storedSEXP, SEXP futureSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type future(futureSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stream_forecast(fields, stored, future, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_stability
 SEXP core_stability(const Rcpp::List& model, double near);
 RcppExport SEXP _fogs_core_stability(SEXP modelSEXP, SEXP nearSEXP) {
@@ -688,15 +688,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_fit", (DL_FUNC) &_fogs_core_fit, 6},
     {"_fogs_core_windows", (DL_FUNC) &_fogs_core_windows, 6},
     {"_fogs_core_squares", (DL_FUNC) &_fogs_core_squares, 2},
-    {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
-    {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
-    {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
-    {"_fogs_core_stream_spectrum", (DL_FUNC) &_fogs_core_stream_spectrum, 4},
-    {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 4},
     {"_fogs_core_equation_errors", (DL_FUNC) &_fogs_core_equation_errors, 6},
     {"_fogs_core_regressors", (DL_FUNC) &_fogs_core_regressors, 3},
     {"_fogs_core_offset", (DL_FUNC) &_fogs_core_offset, 4},
-    {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
     {"_fogs_core_coefficients", (DL_FUNC) &_fogs_core_coefficients, 2},
     {"_fogs_core_difference", (DL_FUNC) &_fogs_core_difference, 3},
     {"_fogs_core_simulate", (DL_FUNC) &_fogs_core_simulate, 5},
@@ -715,6 +709,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fogs_core_regressions", (DL_FUNC) &_fogs_core_regressions, 4},
     {"_fogs_core_coefficient_count", (DL_FUNC) &_fogs_core_coefficient_count, 3},
     {"_fogs_core_criterion", (DL_FUNC) &_fogs_core_criterion, 4},
+    {"_fogs_core_stream_start", (DL_FUNC) &_fogs_core_stream_start, 2},
+    {"_fogs_core_stream_check", (DL_FUNC) &_fogs_core_stream_check, 2},
+    {"_fogs_core_stream_absorb", (DL_FUNC) &_fogs_core_stream_absorb, 4},
+    {"_fogs_core_stream_spectrum", (DL_FUNC) &_fogs_core_stream_spectrum, 4},
+    {"_fogs_core_stream_fit", (DL_FUNC) &_fogs_core_stream_fit, 4},
+    {"_fogs_core_stream_forecast", (DL_FUNC) &_fogs_core_stream_forecast, 4},
     {"_fogs_core_stability", (DL_FUNC) &_fogs_core_stability, 2},
     {"_fogs_core_spectrum", (DL_FUNC) &_fogs_core_spectrum, 4},
     {"_fogs_core_power", (DL_FUNC) &_fogs_core_power, 4},

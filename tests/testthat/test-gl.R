@@ -43,7 +43,7 @@ test_that("long series keep the full memory, and orders add", {
 })
 
 test_that("late large values do not disturb early small ones", {
-  x <- 1.5^(0:200)
+  x <- 1.5^(0:400)
   expect_lt(max(abs(gl_diff(x, 0.4) / ref_diff(x, 0.4) - 1)), 1e-12)
 })
 

@@ -13,6 +13,33 @@ test_that("long records equal least squares, for few and many channels, lags and
   }
 })
 
+test_that("long records give the correlation of their residuals, without forming them", {
+  set.seed(5)
+  model <- coupled_model(3, cor = 0.5 + diag(0.5, 3))
+  x <- 2 + simulated(12000, model)
+  u <- matrix(rnorm(2 * nrow(x)), ncol = 2)
+  fits <- list(
+    fogs_fit(x, "paper"), fogs_fit(x, "paper", lags = 8, xreg = u, input_lag = 3),
+    fogs_fit(x, "paper", lags = 3, lag_type = "own"),
+    fogs_fit(list(x[1:5000, ], x[5001:5300, ], x[5301:12000, ]), "paper", range = c(-0.5, 2))
+  )
+  for (fit in fits) {
+    errors <- residuals(fit)
+    if (is.list(errors)) errors <- do.call(rbind, errors)
+    expect_near(fit$cor, cov2cor(crossprod(na.omit(errors))), 1e-7)
+    expect_near(fit$channels$rss, colSums(na.omit(errors)^2), 1e-7)
+    expect_identical(fit$cor, update(fit, threads = 1)$cor)
+  }
+})
+
+test_that("an outlier in the last row costs no digits, and makes no channel seem dependent", {
+  x <- simulated(3000, coupled_model(3))
+  x[nrow(x), 3] <- 1e7
+  fit <- fogs_fit(x, "paper", ridge = 0)
+  expect_least_squares(fit, x)
+  expect_false(any(fit$channels$dependent))
+})
+
 test_that("each channel loses its own equations, wherever the gaps lie", {
   set.seed(2)
   for (n in c(3, 30)) {

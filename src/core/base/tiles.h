@@ -56,6 +56,12 @@ FOGS_INLINE double sum_lanes(const typename Vectors<Lanes>::Pack& pack) {
   }
 }
 
+// Does a tile of this size come next, with so many columns left? A tile of one column takes as long
+// as one of two, so a smaller tile goes first where that avoids it.
+constexpr bool takes_tile(Index left, Index size) {
+  return left >= size && (left != size + 1 || size < 3);
+}
+
 // Where rows do not fill the last vector, it starts `overlap` rows early and those lanes are
 // cleared. So the matrices need at least Lanes rows, and no scalar loop.
 template <int Lanes>
@@ -112,11 +118,14 @@ class Tiles {
   template <int Height, int Width = (kWide ? (Height > 2 ? 6 : 9) : (Height > 2 ? 3 : 6))>
   static FOGS_INLINE void multiply_strip(const Source& a, const Factor& b, const Target& c,
                                          Into into, Index row, Index overlap, Index col = 0) {
-    for (; col + Width <= b.cols; col += Width) {
+    for (; takes_tile(b.cols - col, Width); col += Width) {
       multiply_tile<Height, Width>(a, b, c, into, row, col, overlap);
     }
     if constexpr (Width > 1) {
-      if (col < b.cols) multiply_strip<Height, Width / 2>(a, b, c, into, row, overlap, col);
+      if (col < b.cols) {
+        constexpr int kNext = Width > 3 ? Width / 2 : Width - 1;
+        multiply_strip<Height, kNext>(a, b, c, into, row, overlap, col);
+      }
     }
   }
 
@@ -164,7 +173,8 @@ class Tiles {
   template <int Height, int Width = (kWide ? 6 : 4)>
   static FOGS_INLINE void cross_strip(const Source& a, const Source& b, const Target& c, Index row,
                                       Index col = 0) {
-    for (; col + Width <= b.cols; col += Width) cross_tile<Height, Width>(a, b, c, row, col);
+    for (; takes_tile(b.cols - col, Width); col += Width)
+      cross_tile<Height, Width>(a, b, c, row, col);
     if constexpr (Width > 1) {
       if (col < b.cols) cross_strip<Height, Width - 1>(a, b, c, row, col);
     }
@@ -186,7 +196,7 @@ class Tiles {
 
   template <int Height = (kWide ? 4 : 3)>
   static FOGS_INLINE void cross(const Source a, const Source b, const Target c, Index row = 0) {
-    for (; row + Height <= a.cols; row += Height) cross_strip<Height>(a, b, c, row);
+    for (; takes_tile(a.cols - row, Height); row += Height) cross_strip<Height>(a, b, c, row);
     if constexpr (Height > 1) {
       if (row < a.cols) cross<Height - 1>(a, b, c, row);
     }

@@ -30,6 +30,17 @@ void add_triangle_gram(const Source& r, const Target& c) {
   }
 }
 
+Matrix triangle_inverse(const Matrix& triangle) {
+  Matrix inverse = Matrix::Identity(triangle.rows(), triangle.cols());
+  // The transposed inverse is zero above its diagonal.
+  for (Index first = 0; first < triangle.cols(); first += kPanel) {
+    const Index rest = triangle.cols() - first;
+    solve_transposed(triangle.bottomRightCorner(rest, rest),
+                     inverse.block(first, first, rest, std::min(kPanel, rest)));
+  }
+  return inverse.transpose();
+}
+
 Matrix triangle_outer(const Source& u, const Source& v) {
   const Index size = u.rows;
   Matrix result = Matrix::Zero(size, size);

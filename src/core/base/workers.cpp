@@ -16,6 +16,7 @@
 namespace fogs {
 namespace {
 
+// The multiplications that take about as long as starting and joining a thread.
 constexpr double kWorkPerThread = 2e6;
 constexpr std::chrono::milliseconds kPollInterval(20);
 

@@ -13,7 +13,7 @@ void gl_difference(const Recording& recording, const Vector& alpha, const Target
   const FullMemory full(recording.rows);
   const double work = kFilterWork * static_cast<double>(out.rows * out.cols);
   workers.for_each(alpha.size(), work, [&](Index i) {
-    Difference difference(alpha[i], full.quadrature, full.memory);
+    Difference difference(alpha[i], full);
     FilterSpace space;
     Vector tile(kTile);
     for (Index from = 0; from < recording.rows; from += kTile) {

@@ -7,7 +7,6 @@
 #include "base/failure.h"
 
 namespace fogs {
-
 namespace {
 
 // The weight of one end of a bridge, `far` rows from the other: sinh(rate far) / sinh(rate span).
@@ -18,6 +17,24 @@ double end_weight(double rate, Index far, Index span) {
   return std::exp(whole * (ratio - 1)) * std::expm1(-2 * whole * ratio) / std::expm1(-2 * whole);
 }
 
+// The largest absolute value, or NaN if any value is not finite. Several run side by side, since
+// each step waits for the one before.
+double finite_peak(const Eigen::Map<const Vector>& values) {
+  using Lanes = Eigen::Array<double, 8, 1>;
+  const Index rest = values.size() % Lanes::SizeAtCompileTime;
+  Lanes peaks = Lanes::Zero();
+  for (Index row = 0; row < rest; ++row) peaks[row] = std::abs(values[row]);
+  Lanes sums = peaks;
+  for (Index row = rest; row < values.size(); row += Lanes::SizeAtCompileTime) {
+    const Lanes sizes = Eigen::Map<const Lanes>(values.data() + row).abs();
+    sums += sizes;
+    peaks = peaks.max(sizes);
+  }
+  return std::isfinite(sums.sum()) ? peaks.maxCoeff() : kMissing;
+}
+
+// The lag-1 correlation is 1 - (mean squared change) / (2 variance). With fewer than 8 changes, or
+// no finite variance, the bridge is a straight line.
 Approach approach_after(const History& history) {
   const double mean = history.sum / history.count;
   const double variance = history.squares / history.count - mean * mean;
@@ -48,8 +65,8 @@ Column::Column(const double* values, Index rows, const History& before)
   constexpr Index kPiece = 1024;
   for (Index from = 0; from < rows; from += kPiece) {
     const Eigen::Map<const Vector> piece(values + from, std::min(kPiece, rows - from));
-    if (std::isfinite(piece.sum())) {
-      peak_ = std::max(peak_, piece.cwiseAbs().maxCoeff());
+    if (const double peak = finite_peak(piece); !std::isnan(peak)) {
+      peak_ = std::max(peak_, peak);
       continue;
     }
     for (Index row = from; row < from + piece.size(); ++row) {

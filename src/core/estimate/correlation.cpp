@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "estimate/constants.h"
+#include "moments/filtered.h"
 
 namespace fogs {
 namespace {
@@ -18,6 +19,38 @@ void add_products(const Source& block, Matrix& gram, Workers& workers) {
       add_gram(tile, gram, n, part, parts);
     }
   });
+}
+
+// The sums of products of the errors in the rows of the fit's lagged products. A model without a
+// mean has the errors e = D^alpha x - B u - A_1 x[s - 1] - ..., all of them filtered signals.
+Matrix plain_error_products(const Estimate& fit) {
+  const Model& model = fit.model;
+  const Basis& basis = *fit.accumulator.basis;
+  const Index n = model.channels();
+  const Index inputs = model.gain.cols();
+  const Index lags = model.lags();
+  // The plain lags from 0 on, then each channel's difference.
+  Matrix kernels = Matrix::Identity(1 + basis.memory.size(), 1 + lags + n);
+  kernels.rightCols(n) = state_weights(basis.kernels_at(model.alpha), basis.memory);
+  std::vector<FilteredSignal> terms;
+  for (Index i = 0; i < n; ++i) terms.push_back({inputs + i, 1 + lags + i});
+  for (Index j = 0; j < inputs; ++j) terms.push_back({j, 0});
+  for (Index j = 0; j < n * lags; ++j) terms.push_back({inputs + j % n, 1 + j / n});
+  Matrix weights(terms.size(), n);
+  weights << Matrix::Identity(n, n), -model.gain.transpose(), -model.coupling.transpose();
+
+  const FilteredProducts products(*fit.accumulator.lagged, basis.memory.rates(), kernels);
+  return cross(weights, product(products.gram(products.columns(terms)), weights));
+}
+
+// A recording without the rows at its end that the lagged products, if any, hold.
+Recording before_plain_rows(const Recording& recording, const LaggedProducts* lagged) {
+  Recording head = recording;
+  if (lagged == nullptr) return head;
+  for (const Piece& piece : lagged->pieces) {
+    if (piece.recording == &recording) head.rows = piece.begin;
+  }
+  return head;
 }
 
 // From the upper triangle of a Gram matrix.
@@ -54,16 +87,17 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
   const Moments& moments = fit.accumulator.moments;
   const Design& design = moments.design;
   const Index n = design.channels;
-  Matrix gram = Matrix::Zero(n, n);
-  Matrix overlaps = gram;
+  if (n == 1 && kept == nullptr) return Matrix::Ones(1, 1);
+  const LaggedProducts* lagged = kept == nullptr ? fit.accumulator.lagged.get() : nullptr;
+  Matrix gram = lagged != nullptr ? plain_error_products(fit) : Matrix::Zero(n, n);
+  Matrix overlaps = Matrix::Zero(n, n);
   // If any channel left its first equation out, all do here. A gap costs only the model's lags,
   // also where the design has more, which it used to choose them.
   const EquationRule start = design.rule().dropping_first(!fit.first_error.isZero(0));
   const EquationRule gaps{1, model.lags(), design.complete, model.input_lag};
   Index later = 0;
-  for (auto piece = pieces.rbegin(); piece != pieces.rend() && (n > 1 || kept != nullptr);
-       ++piece) {
-    const Recording& recording = *piece->recording;
+  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
+    const Recording recording = before_plain_rows(*piece->recording, lagged);
     if (kept != nullptr) kept->resize(recording.rows, n);
     const auto add = [&](Index first, const Target& block) {
       MatrixView errors = view(block);

@@ -7,7 +7,8 @@
 
 namespace fogs {
 
-// The correlation of the one-step errors in the pieces, which follow what `before` has taken.
+// The correlation of the one-step errors in the pieces. These must be the ones that the fit has
+// added to the accumulator `before`.
 Matrix error_correlation(const Estimate& fit, const Accumulator& before,
                          const std::vector<Piece>& pieces, Workers& workers,
                          Matrix* kept = nullptr);
@@ -17,10 +18,11 @@ Matrix error_correlation(const Estimate& fit, const Accumulator& before,
 Matrix error_correlation(const Estimate& fit, const std::vector<Recording>& trials,
                          Workers& workers, Matrix* kept = nullptr);
 
-// The share of a channel's noise that the others explain, on average.
+// The R^2 of a channel's noise on that of all the others, averaged over the channels.
 double shared_noise(const Matrix& correlation);
 
-// Is that share worth a joint likelihood of so many frequencies?
+// Is that R^2 so far above chance, with so many frequencies, that the channels should be fitted
+// jointly?
 bool shares_noise(const Matrix& correlation, double frequencies);
 
 }  // namespace fogs

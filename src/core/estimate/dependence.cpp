@@ -12,9 +12,10 @@ namespace {
 // The share of a channel's sum of squares that stands in for its loss where it has no noise.
 constexpr double kRoundingShare = 1e-19;
 
-// Channels that were dependent before they were rounded, as after ICA, leave more than
-// kDependentShare. They count if they leave these shares of the loss and of their own squares, with
-// this many degrees of freedom. The ridge is then so many times what the rounding leaves.
+// Channels that were exactly dependent and then rounded, as after ICA, keep a small residual sum of
+// squares on the others. They count as dependent if it is below kRoundedLoss times their one-step
+// loss and kRoundedSquares times their own sum of squares, with at least kRoundedDegrees degrees of
+// freedom. The ridge is then kRoundedRidge times that residual sum.
 constexpr double kRoundedLoss = 1e-2;
 constexpr double kRoundedSquares = 1e-5;
 constexpr Index kRoundedDegrees = 100;
@@ -52,7 +53,9 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
     const double left = triangle(j, j) * triangle(j, j);
     const bool rounded = left < kRoundedLoss * loss && left < kRoundedSquares * squares[i] &&
                          count > static_cast<double>(j + kRoundedDegrees);
-    if (found.constant[i] || (left > kDependentShare * loss && !rounded)) continue;
+    // An outlier in the last row is in the loss, but not in the lagged values that are compared.
+    const double noise = std::min(loss, norms[j] * norms[j]);
+    if (found.constant[i] || (left > kDependentShare * noise && !rounded)) continue;
     if (rounded) {
       of_loss = std::max(of_loss, left / loss);
       of_squares = std::max(of_squares, left / squares[i]);

@@ -14,8 +14,8 @@ struct Dependence {
   Vector shrinkage;
 };
 
-// Compares each channel's loss in a regression on the present values of the channels before it with
-// its least one-step loss, over the orders in `weights`. Throws a Failure for a dependent input.
+// A channel is dependent if the channels before it explain its present value far better than the
+// past does, at the best of the orders in `weights`. Throws a Failure for a dependent input.
 Dependence find_dependence(const Moments& moments, const Matrix& weights);
 
 }  // namespace fogs

@@ -12,6 +12,7 @@
 namespace fogs {
 namespace {
 
+// Is some channel's noise so far below its values that the kernels' usual error would show?
 bool needs_precision(const Estimate& fit) {
   const Moments& moments = fit.accumulator.moments;
   for (Index i = 0; i < moments.design.channels; ++i) {
@@ -36,9 +37,9 @@ std::vector<Piece> Sample::pieces() const {
 }
 
 double Sample::horizon() const {
-  double horizon = 256;
+  double horizon = 128;
   for (const Recording& trial : trials) {
-    while (horizon < static_cast<double>(trial.rows)) horizon *= 4;
+    while (horizon < static_cast<double>(trial.rows)) horizon *= 2;
   }
   return horizon;
 }
@@ -100,7 +101,7 @@ std::vector<Difference> differences_after(const Accumulator& accumulator, Index 
   for (Index i = 0; i < model.channels(); ++i) {
     // A channel that has not been seen has been at its mean.
     const double shift = std::isnan(accumulator.origin[i]) ? 0 : model.mean[i] - origin[i];
-    differences.emplace_back(basis.kernel(model.alpha[i]), basis.memory,
+    differences.emplace_back(basis.kernels_at(model.alpha.segment(i, 1)), basis.memory,
                              accumulator.pasts.col(i) - shift * ones);
   }
   return differences;

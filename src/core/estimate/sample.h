@@ -19,7 +19,7 @@ struct Sample {
 
   // A piece for all of each trial.
   std::vector<Piece> pieces() const;
-  // The rows that a basis must serve: a power of 4, so that similar lengths share one.
+  // The longest lag that a basis must serve. It is rounded up, so that similar lengths share one.
   double horizon() const;
 };
 

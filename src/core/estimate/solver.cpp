@@ -15,7 +15,7 @@
 namespace fogs {
 namespace {
 
-// No prior on the orders makes up for this much deviance.
+// An order whose deviance is this far above the least cannot win under any prior on the orders.
 constexpr double kHopelessDeviance = 25;
 
 // The equations that leave one degree of freedom after the order and the unshrunk coefficients.
@@ -40,6 +40,7 @@ Solution blank_solution(const Design& design, const Penalty& penalty) {
   return solution;
 }
 
+// Each channel's order and coefficients under one penalty.
 Solution solve_with(const Statistics& data, const Penalty& penalty, const Settings& settings,
                     const OrderRule& rule, Workers& workers) {
   const Moments& moments = data.moments;
@@ -98,7 +99,8 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
   return solution;
 }
 
-// Solves again if the other channels' orders would move one to its rival minimum.
+// Where a channel's loss has two close minima, learns a prior on the orders from all channels, and
+// solves again with it.
 Solution solve_pooled(const Statistics& data, const Penalty& penalty, const Settings& settings,
                       const OrderRule& rule, Workers& workers) {
   Solution alone = solve_with(data, penalty, settings, rule, workers);
@@ -156,7 +158,8 @@ Solution with_sparse_prior(Solution dense, double held_out_gain, const Vector& v
     const bool unchanged = dense.shrink == kInfinity && chooser.selection().is_empty();
     if (unchanged || (first && chooser.prefers(dense.shrink, held_out_gain))) {
       dense.probability = chooser.probability();
-      // Couplings that only spoil predictions rest on errors that are not as the prior takes them.
+      // If the selected couplings predict worse than none, the prior's model of the errors is
+      // wrong, and so are its probabilities.
       if (!unchanged && dense.shrink == kInfinity) dense.probability.setConstant(kMissing);
       return dense;
     }
@@ -232,7 +235,7 @@ Solution solve(const Statistics& data, const Settings& settings, const OrderRule
   if (settings.sparse && design.channels > 1) {
     const Vector variances = noise_variances(moments, coarse, best->penalty.lags, workers);
     best->wandering = wandering(moments, variances);
-    // Dependent channels have no couplings of their own to select.
+    // The couplings from linearly dependent channels are not identified, so none are selected.
     const std::vector<bool>& named = dependence.dependent;
     if (std::isnan(settings.shrink) && std::find(named.begin(), named.end(), true) == named.end()) {
       best = with_sparse_prior(std::move(*best), held_out_gain, variances, data, settings, rule,

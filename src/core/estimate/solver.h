@@ -29,14 +29,14 @@ struct OrderEstimate {
       : alpha(alpha), mixture{Vector::Constant(1, alpha), Vector::Ones(1)} {}
 };
 
-// Picks an order that is not known, from the objective of some number of equations.
+// Picks an order within the interval. The objective is the loss of `count` equations.
 using OrderRule =
     std::function<OrderEstimate(const Search&, const Objective&, const Interval&, double count)>;
 
-// Throws a Failure if a channel has fewer equations.
+// Throws a Failure if a channel has fewer than `needed` equations.
 void require_equations(const Moments& moments, double needed);
 
-// The model for any number of equations. The rule may be empty if all orders are known.
+// The model, however few the equations. The rule may be empty if all orders are known.
 Solution solve(const Statistics& data, const Settings& settings, const OrderRule& rule,
                Workers& workers);
 

@@ -17,14 +17,10 @@ struct Windows {
 // A column for each window; missing where it has a failure.
 struct WindowFits {
   Matrix alpha, coupling, sigma;
-  Matrix nmse;  // rows: training, test, and the last value's on the test rows, or else on all
+  Matrix nmse;  // see window_nmse()
   Vector shrink;
   std::vector<std::optional<Failure>> failures;
 };
-
-// The sums of squared errors and of squared values, where both are known. Throws a Failure if a
-// value is infinite or too large to square.
-Vector error_squares(const Source& observed, const Source& predicted);
 
 // `done` counts the windows as they are finished.
 WindowFits fit_windows(const Source& values, const Source& inputs, const Windows& windows,

@@ -29,7 +29,7 @@ Vector chebyshev_nodes(const BasisRequest& request) {
 // A row for each kernel: psi at the exact lags, then its sums over bins of lags that grow
 // geometrically. For data up to 1 in size, their errors add up to a bound on that of a filtered
 // value.
-Matrix masses(const Kernels& kernels, const Vector& rates, double horizon) {
+Matrix binned_kernels(const Kernels& kernels, const Vector& rates, double horizon) {
   constexpr double kBinWidth = 0.35;
   const auto first = static_cast<double>(kernels.exact.rows());
   const auto bins = static_cast<Index>(std::ceil(std::log(horizon / first) / kBinWidth));
@@ -58,7 +58,8 @@ std::shared_ptr<const Basis> build(const BasisRequest& request) {
     at_nodes.exact(1, d) = 0;
     if (full) at_nodes.weights.col(d) = quadrature.weights(nodes[d]);
   }
-  const Matrix mix = column_space(masses(at_nodes, rates, request.horizon), request.tolerance);
+  const Matrix mix =
+      column_space(binned_kernels(at_nodes, rates, request.horizon), request.tolerance);
   return std::make_shared<const Basis>(
       request, Interpolant{nodes, mix.transpose()},
       Kernels{product(at_nodes.exact, mix), product(at_nodes.weights, mix)}, rates);
@@ -97,10 +98,10 @@ Basis::Basis(const BasisRequest& request, Interpolant interpolant, Kernels kerne
       memory(this->kernels.exact.rows() - kBlock, rates),
       filter(memory, this->kernels, request.tolerance, request.horizon) {}
 
-Kernels Basis::kernel(double alpha) const {
-  const Matrix weights = interpolant.at(Vector::Constant(1, alpha)).topRows(interpolant.size());
+Kernels Basis::kernels_at(const Vector& alpha) const {
+  const Matrix weights = interpolant.at(alpha).topRows(interpolant.size());
   Kernels result{product(kernels.exact, weights), product(kernels.weights, weights)};
-  result.exact(1, 0) = -alpha;
+  result.exact.row(1) = -alpha.transpose();
   return result;
 }
 

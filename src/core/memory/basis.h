@@ -31,8 +31,8 @@ class Basis {
   Basis(const Basis&) = delete;
   Basis& operator=(const Basis&) = delete;
 
-  // The whole kernel of one order in the range.
-  Kernels kernel(double alpha) const;
+  // The whole kernels, with lag 1, of some orders in the range.
+  Kernels kernels_at(const Vector& alpha) const;
 
   // Each kernel applied to a constant 1 that began `row` rows before, which is past the exact lags.
   Vector step_response(Index row) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -30,11 +31,13 @@ class WholeDifference {
   std::array<double, 2> last_{};
 };
 
+struct FullMemory;
+
 // D^alpha of one channel, tile after tile.
 class Difference {
  public:
   // From rest.
-  Difference(double alpha, const Quadrature& quadrature, const Memory& memory);
+  Difference(double alpha, const FullMemory& full);
   // From a past, with the kernel of the whole order.
   Difference(const Kernels& kernel, const Memory& memory, Vector past);
 
@@ -42,13 +45,19 @@ class Difference {
   void apply(double* values, Index rows, FilterSpace& space);
 
  private:
-  WholeDifference whole_;
-  Filter filter_;
+  void sum_directly(double* values, Index rows);
+
+  double alpha_ = 0;
+  WholeDifference whole_{0};
+  // A series of one tile has no filter, which would take longer to set up than the plain sum takes.
+  // Its past is then all its values so far.
+  std::optional<Filter> filter_;
   Vector past_;
 };
 
 // The memory that the operator needs for a series of some length.
 struct FullMemory {
+  Index rows;
   Quadrature quadrature;
   Memory memory;
 

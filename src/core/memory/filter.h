@@ -1,55 +1,10 @@
-// The memory filter: causal convolution with full-length kernels, at a fixed cost a value.
-//
-// Time goes in blocks of kBlock rows. All that a block needs from earlier rows is a channel's
-// `past`: its last few values, then one exponentially weighted sum of the older ones for each
-// rate. So every step is a matrix product over many blocks.
+// Causal convolution with kernels of full length, at a fixed cost for each value. A block's output
+// is linear in its values and its past, so each step is one matrix product over many blocks.
 #pragma once
 
-#include "base/linalg.h"
-#include "memory/coefficients.h"
+#include "memory/memory.h"
 
 namespace fogs {
-
-constexpr Index kBlock = 16;
-constexpr Index kTileBlocks = 18;
-// The most rows that one call takes.
-constexpr Index kTile = kBlock * kTileBlocks;
-
-// Kernels by column: psi at lags 0 to lags + kBlock - 1, and the tail's weight for each rate.
-struct Kernels {
-  Matrix exact, weights;
-};
-
-// The kernel of one order above -1.
-Kernels gl_kernel(double alpha, const Quadrature& quadrature);
-
-// How the past moves on. It is the same for every kernel with these rates.
-class Memory {
- public:
-  Memory(Index lags, const Vector& rates);
-
-  Index lags() const { return lags_; }
-  Index size() const { return lags_ + rates_.size(); }
-  const Vector& rates() const { return rates_; }
-  // The weight of each rate's sum in a block's first row.
-  Vector first_fade() const { return fade_.row(0).transpose(); }
-
-  // The past after `rows` ones.
-  Vector past_of_ones(double rows) const;
-
-  // The weights (kBlock x size) of the past in a block's output, for one kernel.
-  void past_weights(const Kernels& kernels, Index kernel, const Target& out) const;
-
-  // Moves the past over `rows` values. Column b of `pasts` receives it as block b begins.
-  void advance(double* past, const double* values, Index rows, const Target& pasts) const;
-
- private:
-  Index lags_;
-  Vector rates_;
-  Matrix feed_;  // rates x kBlock: the weight of each value that leaves the exact lags
-  Matrix loss_;  // rates x (kBlock + 1): 1 - exp(-rate b), kept apart from 1 for slow rates
-  Matrix fade_;  // kBlock x rates: exp(-rate (lags + 1 + b))
-};
 
 // Scratch space for one thread.
 struct FilterSpace {

@@ -1,7 +1,7 @@
 // What a past can hold, which tells the directions of it that a filter may ignore.
 #pragma once
 
-#include "memory/filter.h"
+#include "memory/memory.h"
 
 namespace fogs {
 

@@ -12,8 +12,8 @@ namespace {
 
 // The most numbers in the triangles of all groups: 2 GB.
 constexpr double kLargestTriangles = 2.5e8;
-// In the first tile, the residuals' products are found by subtraction if they keep this share, for
-// an error below 1e-8.
+// In the first tile, the residual sums of squares are found by subtraction if they are at least
+// this share of the columns' own, for an error below 1e-8.
 constexpr double kAccurateShare = 5e-6;
 
 // Gives each channel that has a gap a group of its own.
@@ -144,6 +144,7 @@ Vector Accumulator::known_origin() const {
 void Accumulator::absorb(std::vector<Piece> pieces, Workers& workers) {
   const Design& design = moments.design;
   const Index n = design.channels;
+  lagged.reset();
   Index rows = 0;
   for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
     piece->later = rows;

@@ -9,6 +9,8 @@
 
 namespace fogs {
 
+struct LaggedProducts;
+
 struct Accumulator {
   std::shared_ptr<const Basis> basis;
   Moments moments;
@@ -16,6 +18,9 @@ struct Accumulator {
   // Channels, then inputs. With a mean, each one's first value, so that a large offset costs no
   // digits; missing until it is seen.
   Vector origin;
+  // Of the plain rows that the last absorb() took, if there were any: see lagged.h. They give the
+  // errors' correlation without a second pass. They are never stored.
+  std::shared_ptr<const LaggedProducts> lagged;
 
   Accumulator(std::shared_ptr<const Basis> basis, Design design);
 

@@ -11,7 +11,8 @@ namespace fogs {
 namespace {
 
 // Overwrites the moments by the sums of products of the new rows, as sum_columns() lays them out.
-void sum_products(const Pass& pass, Accumulator& after) {
+// False if they have lost digits.
+bool sum_products(const Pass& pass, Accumulator& after) {
   after.moments.shared.setZero();
   after.moments.own.setZero();
   std::vector<Piece> heads = pass.pieces;
@@ -26,12 +27,16 @@ void sum_products(const Pass& pass, Accumulator& after) {
     heads[p].end = begin;
   }
   sum_columns(pass, heads, ends, after);
-  if (plain.empty()) return;
-  const Matrix pasts = sum_plain_rows(pass, plain, after.moments);
-  if (ends.back() != nullptr) after.pasts = pasts;
+  if (plain.empty()) return true;
+  auto lagged = std::make_shared<const LaggedProducts>(sum_lagged_products(pass, plain));
+  if (ends.back() != nullptr) after.pasts = lagged->after.back().rightCols(after.pasts.cols());
+  // With a mean, the errors depend on offsets that may still move. With gaps, they have overlaps.
+  if (!after.moments.design.include_mean && after.moments.groups() == 1) after.lagged = lagged;
+  return add_plain_rows(pass, *lagged, after.moments);
 }
 
-// Cholesky in place. False if one of the first `strict` columns keeps less than that share.
+// Cholesky in place. False if, for one of the first `strict` columns, the residual sum of squares
+// on the columns before it is less than `share` of its `squares`.
 bool factorise(Matrix& gram, const Vector& squares, Index strict, double share) {
   return cholesky(gram) &&
          (gram.diagonal().head(strict).array().square() >= share * squares.head(strict).array())
@@ -96,7 +101,7 @@ bool factorise_rest(Matrix& gram, const Vector& squares, const Design& design, c
 
 bool absorb_by_products(const Pass& pass, Accumulator& after) {
   Moments& moments = after.moments;
-  sum_products(pass, after);
+  if (!sum_products(pass, after)) return false;
   const Matrix all = moments.triangle(0);
   moments.triangle(0).setZero();
   const bool complete = std::count(moments.group.begin(), moments.group.end(), 0) > 0;

@@ -7,14 +7,15 @@
 
 namespace fogs {
 
-// What is left of a column after regression must be this share of its sum of squares.
+// A column's residual sum of squares is found by subtraction, which loses digits. If it is less
+// than this share of the column's own sum of squares, the rows go through QR instead.
 constexpr double kLeastShare = 1e-7;
 
-// The kernels' columns are nearly dependent by design. This share of their sums of squares, about
-// the rounding error, keeps them positive definite.
+// The kernels' columns are nearly dependent by design. Raising their sums of squares by this share,
+// about the rounding error, keeps their Gram matrix positive definite.
 constexpr double kJitter = 3e-14;
 
-// One call of Accumulator::absorb().
+// What one call of Accumulator::absorb() works on. `origin` is the accumulator's known_origin().
 struct Pass {
   const Accumulator& before;
   Vector origin;

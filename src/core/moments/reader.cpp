@@ -6,7 +6,7 @@
 namespace fogs {
 namespace {
 
-// A span covers at most this share of the rows before it, for an error below 1e-9.
+// A span is at most an eighth as long as the rows before it, for an error below 1e-9.
 constexpr Index kSpanShare = 8;
 // Sums are gathered span by span, which keeps their rounding error low.
 constexpr Index kLongestSpan = 256 * kTile;

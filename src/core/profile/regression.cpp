@@ -3,21 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/triangles.h"
-
 namespace fogs {
-
-Matrix triangle_inverse(const Matrix& triangle) {
-  Matrix inverse = Matrix::Identity(triangle.rows(), triangle.cols());
-  // The transposed inverse is zero above its diagonal.
-  constexpr Index kStrip = 48;
-  for (Index first = 0; first < triangle.cols(); first += kStrip) {
-    const Index rest = triangle.cols() - first;
-    solve_transposed(triangle.bottomRightCorner(rest, rest),
-                     inverse.block(first, first, rest, std::min(kStrip, rest)));
-  }
-  return inverse.transpose();
-}
 
 Matrix own_lag_columns(const Moments& moments, Index channel, Index lags) {
   const Design& design = moments.design;
@@ -74,7 +60,7 @@ SharedRegression::SharedRegression(const Moments& moments, Index group, const Pe
   residual.diagonal().array() -= 1;
   if (!penalty.shrinks()) return;
   residual.bottomRows(size) = triangle_outer(Matrix(every_other(1)), top);
-  // Half as many rows repay their cost only if many channels use them.
+  // QR halves the rows, which pays only for the group that many channels share.
   if (group == 0) residual = orthogonalise(residual);
 }
 

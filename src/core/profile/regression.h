@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/triangles.h"
 #include "moments/moments.h"
 #include "profile/penalty.h"
 
@@ -11,9 +12,6 @@ namespace fogs {
 
 // top / bottom, or zero if the bottom is not positive.
 inline double ratio_or_zero(double top, double bottom) { return bottom > 0 ? top / bottom : 0; }
-
-// The inverse of an upper triangle. A zero pivot gives zeros.
-Matrix triangle_inverse(const Matrix& triangle);
 
 // The columns of the moments for lags 1 to `lags` of a channel.
 Matrix own_lag_columns(const Moments& moments, Index channel, Index lags);

@@ -11,6 +11,8 @@ namespace {
 
 // A grid is scanned in pieces, so that memory does not grow with it.
 constexpr Index kPiece = 256;
+// A continuous search scans the orders at this step, then refines each local minimum with
+// differences over the second.
 constexpr double kScanStep = 0.04;
 constexpr double kPolishStep = 3e-5;
 
