@@ -5,10 +5,7 @@ wide_model <- function(n, ...) {
   folti(runif(n, 0.2, 1.2), A, sigma = runif(n, 1, 2), cor = 0.5^abs(outer(1:n, 1:n, "-")), ...)
 }
 
-gappy_rows <- function(n, rows) {
-  x <- simulated(rows, coupled_model(n))
-  replace(x, sample(length(x), 0.02 * length(x)), NA)
-}
+gappy <- function(x) replace(x, sample(length(x), 0.02 * length(x)), NA)
 
 test_that("a wide model's spectrum is that of the plain inverse, whichever pivots it needs", {
   model <- wide_model(110, sensor_sd = 0.5)
@@ -108,13 +105,13 @@ test_that("fits, streams, bands, permutations and rolling forecasts report their
   expect_equal(steps(fogs_compare(list(fit, fit), list(fit, fit))), 4 + 1)
   expect_equal(steps(fogs_rolling(fit)), 200)
   expect_equal(steps(one_pass(simulated(200))), 0)
-  expect_true(steps(fogs_fit(gappy_rows(12, 1000))) %in% 1:5)
+  expect_true(steps(fogs_fit(gappy(simulated(1000, coupled_model(12))))) %in% 1:5)
   stream <- update(fogs_stream(), simulated(10))
   expect_equal(steps(add_slices(stream, as_chunk(stream, simulated(5000), NULL), 1)), 5000)
 })
 
 test_that("a chunk that is taken in slices gives the same stream", {
-  table <- data.frame(date = as.Date("2000-01-01") + 1:7000, gappy_rows(2, 7000))
+  table <- data.frame(date = as.Date("2000-01-01") + 1:7000, gappy(simulated(7000)))
   u <- sin(1:7000)
   for (inputs in list(NULL, u)) {
     stream <- update(fogs_stream(), table[1:10, ], inputs[1:10])
@@ -128,7 +125,7 @@ test_that("a chunk that is taken in slices gives the same stream", {
 })
 
 test_that("a remembered run gives the same intervals, and serves no other fit", {
-  x <- gappy_rows(2, 300)
+  x <- gappy(simulated(300))
   fit <- fogs_fit(x)
   other <- fogs_fit(x[-1, ])
   first <- confint(fit)
