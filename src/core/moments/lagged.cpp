@@ -17,6 +17,9 @@ static_assert(kLongBlock % kBand == 0 && kExactLags <= 2 * kBand);
 // Columns that lie a multiple of 1024 bytes apart would evict one another from the cache.
 constexpr Index kPadding = 40;
 
+// How many parts of some size hold `count` things.
+Index parts(Index count, Index size) { return (count + size - 1) / size; }
+
 // Successive blocks of one stretch of plain rows, which one thread takes.
 struct Chunk {
   std::size_t stretch;
@@ -25,11 +28,11 @@ struct Chunk {
 
 // Each stretch is cut into an even number of chunks, so that two threads share it equally.
 std::vector<Chunk> chunks_of(const std::vector<PlainRows>& all) {
-  const auto parts = [](Index count, Index size) { return (count + size - 1) / size; };
   std::vector<Chunk> chunks;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const Piece& piece = all[k].piece;
     const Index blocks = (piece.end - piece.begin) / kLongBlock;
+    // A multiple of 8 blocks fills whole vectors.
     const Index length = 8 * parts(blocks, 16 * parts(blocks, 2 * kChunkBlocks));
     for (Index first = 0; first < blocks; first += length) {
       chunks.push_back({k, piece.begin + first * kLongBlock, std::min(length, blocks - first)});
@@ -111,15 +114,22 @@ struct Totals {
     return past;
   }
 
-  // Overwrites column j of `across` by the lagged products of all signals with signal j.
-  void finish(Index j) {
+  // Overwrites each of some columns j of `across` by the lagged products of all signals with j.
+  void finish(Index first, Index count) {
     const Index size = 1 + memory.size();
-    Matrix reversed(kLongBlock, signals), found(size, signals);
-    for (Index f = 0; f < kLongBlock; ++f) reversed.row(f) = spectra.row(f * signals + j);
-    multiply(transforms.from_reversed_spectrum, reversed, found);
-    add_outer(transforms.from_spectrum, {&spectra(0, j), signals, kLongBlock, signals}, found);
-    add_outer(transforms.from_across, {&across(0, j), signals, size, signals}, found);
-    std::copy_n(found.data(), found.size(), &across(0, j));
+    // The rows j of the spectra, with S(j, i) at all frequencies in column i.
+    Matrix reversed(kLongBlock * count, signals), found(size, signals);
+    for (Index i = 0; i < signals; ++i) {
+      view({&reversed(0, i), kLongBlock, count, kLongBlock}) =
+          read({&spectra(first, i), count, kLongBlock, signals}).transpose();
+    }
+    for (Index j = first; j < first + count; ++j) {
+      multiply(transforms.from_reversed_spectrum,
+               reversed.middleRows((j - first) * kLongBlock, kLongBlock), found);
+      add_outer(transforms.from_spectrum, {&spectra(0, j), signals, kLongBlock, signals}, found);
+      add_outer(transforms.from_across, {&across(0, j), signals, size, signals}, found);
+      std::copy_n(found.data(), found.size(), &across(0, j));
+    }
   }
 };
 
@@ -277,8 +287,12 @@ LaggedProducts sum_lagged_products(const Pass& pass, const std::vector<PlainRows
   totals.relay.run(static_cast<Index>(totals.chunks.size()),
                    static_cast<double>(rows) * lagged_work(signals),
                    [&] { return ChunkSums(totals); });
-  pass.workers.for_each(signals, 7000 * static_cast<double>(signals * signals),
-                        [&](Index j) { totals.finish(j); });
+  // Neighbouring rows of the spectra share a line of the cache, so they are read together.
+  constexpr Index kTogether = 8;
+  pass.workers.for_each(
+      parts(signals, kTogether), 7000 * static_cast<double>(signals * signals), [&](Index part) {
+        totals.finish(part * kTogether, std::min(kTogether, signals - part * kTogether));
+      });
   LaggedProducts found{rows, 1 + totals.memory.size(), std::move(totals.across), {}, totals.pasts,
                        {}};
   for (std::size_t k = 0; k < all.size(); ++k) {
