@@ -17,13 +17,17 @@ FilteredProducts::FilteredProducts(const LaggedProducts& lagged, const Vector& r
                                    Matrix kernels)
     : lagged_(lagged),
       ratios_((-rates).array().exp()),
+      delays_((-double{kExactLags} * rates).array().exp()),
       overlaps_(rates.size(), rates.size()),
-      kernels_(std::move(kernels)) {
+      kernels_(std::move(kernels)),
+      gross_weights_(kernels_.rows(), kernels_.cols()) {
   // 1 / (1 - rho_r rho_q), from 1 - rho, which keeps the digits of slow rates.
   const Eigen::ArrayXd loss = rates.unaryExpr([](double rate) { return -std::expm1(-rate); });
   for (Index q = 0; q < rates.size(); ++q) overlaps_.col(q) = (loss + ratios_ * loss[q]).inverse();
   for (Index k = 0; k < kernels_.cols(); ++k) {
     correlations_.push_back(correlate(kernels_, kernels_.col(k)));
+    const Vector sizes = kernels_.col(k).cwiseAbs();
+    gross_weights_.col(k) = correlate(sizes, sizes);
   }
 }
 
@@ -117,12 +121,11 @@ Matrix FilteredProducts::gram(const Columns& columns) const {
 }
 
 double FilteredProducts::gross_squares(const FilteredSignal& column) const {
-  const Vector kernel = kernels_.col(column.kernel).cwiseAbs();
   Vector sizes = lagged_.of(column.signal, column.signal).cwiseAbs();
   sizes.head<kSingleLags>().setConstant(sizes[0]);
   // Each rate's sum is what remained after taking out the exact lags: see blocks.cpp.
-  sizes.tail(ratios_.size()).array() += sizes[0] / ratios_.pow(double{kExactLags});
-  return 2 * correlate(kernel, kernel).col(0).dot(sizes);
+  sizes.tail(ratios_.size()).array() += sizes[0] / delays_;
+  return 2 * gross_weights_.col(column.kernel).dot(sizes);
 }
 
 }  // namespace fogs

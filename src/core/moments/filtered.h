@@ -54,10 +54,11 @@ class FilteredProducts {
   double over_all_lags(const FilteredSignal& left, const FilteredSignal& right) const;
 
   const LaggedProducts& lagged_;
-  Eigen::ArrayXd ratios_;  // exp(-rate)
-  Matrix overlaps_;        // the inner products of the exponentials
+  Eigen::ArrayXd ratios_, delays_;  // exp(-rate), and its power kExactLags
+  Matrix overlaps_;                 // the inner products of the exponentials
   Matrix kernels_;
   std::vector<Matrix> correlations_;  // for each kernel as the newer one
+  Matrix gross_weights_;              // of each kernel with itself, without signs
 };
 
 }  // namespace fogs
