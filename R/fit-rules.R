@@ -75,6 +75,8 @@
 #'   where it has no maximum, each channel keeps its own fit. So it does if the joint fit predicts
 #'   the channels clearly worse than the one-pass fit, as when they have a common factor with a
 #'   longer memory. The couplings have then taken up some of that misfit, and are halved.
+#' * **No growth.** An explosive model can have the spectrum of stationary data. So the joint
+#'   likelihood admits no root that would grow visibly within the record, also in a band.
 #' * **Missing values, inputs and trials** are handled by the Kalman filter. Its errors replace
 #'   those of the one-pass fit, and the fit is repeated until it no longer changes. Trials are
 #'   weighted by their scale. [fogs_plants] has the rules for inputs.

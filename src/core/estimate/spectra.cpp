@@ -115,7 +115,8 @@ ChannelSpectrum Spectra::channel(Index channel, const std::vector<ComplexMatrix>
 }
 
 CrossSpectrum Spectra::cross_spectrum(const Vector& units, Workers& workers) const {
-  CrossSpectrum result{frequency_, count_, std::vector<ComplexMatrix>(bins_.size())};
+  CrossSpectrum result{frequency_, count_, std::vector<ComplexMatrix>(bins_.size()),
+                       static_cast<double>(length())};
   const Vector scales = units.cwiseInverse();
   const auto size = static_cast<double>(units.size());
   workers.for_each(count_.size(), 3 * frequencies() * size * size, [&](Index b) {

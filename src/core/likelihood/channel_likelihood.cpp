@@ -189,7 +189,8 @@ void ChannelLikelihood::charge_growth(const Vector& parameters, const std::vecto
     const double middle = (low + high) / 2;
     (phi(middle) > 0 ? low : high) = middle;
   }
-  const double scale = 4 * spectrum_.count.sum();
+  // A band has fewer frequencies than half the rows, yet every row shows that there is no growth.
+  const double scale = std::max(4 * spectrum_.count.sum(), 2 * spectrum_.rows);
   const double step = 1e-4 * (1 - high);
   const double slope = (phi(high + step) - phi(high - step)) / (2 * step);
   result.deviance += scale * std::log(edge / high);

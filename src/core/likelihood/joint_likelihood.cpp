@@ -322,23 +322,4 @@ Evaluation JointLikelihood::evaluate(bool curvature) {
   return result;
 }
 
-double JointLikelihood::minimise(const Effort& effort) {
-  const auto size = static_cast<Index>(parameters_.size());
-  Bounds bounds{Vector(size), Vector(size)};
-  for (Index p = 0; p < size; ++p) {
-    bounds.lower[p] = parameters_[p].lower;
-    bounds.upper[p] = parameters_[p].upper;
-  }
-  const auto deviance = [&](const Vector& at, bool curvature) {
-    set(at);
-    Evaluation result = evaluate(curvature);
-    if (result.curvature.size() > 0)
-      result.curvature.diagonal().array() += kLeastCurvature / (1 + at.array().square());
-    return result;
-  };
-  const Optimum best = fogs::minimise(deviance, values(), bounds, effort);
-  const double least = deviance(best.parameters, false).deviance;
-  return best.converged ? least : kInfinity;
-}
-
 }  // namespace fogs

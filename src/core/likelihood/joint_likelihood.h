@@ -19,6 +19,7 @@ namespace fogs {
 struct CrossSpectrum {
   Vector frequency, count;            // of each bin
   std::vector<ComplexMatrix> values;  // the mean of d d^H, for the channels and then the inputs
+  double rows = 0;                    // of the longest trial
 };
 
 // One free number of the model. It may stand in several places, as a common order does.
@@ -41,7 +42,8 @@ class JointLikelihood {
   JointLikelihood(const CrossSpectrum& spectrum, NoisyModel start,
                   std::vector<Parameter> parameters, Workers& workers);
 
-  // Moves to the least deviance, and returns it: infinite if the search did not converge.
+  // Moves to the least deviance among the models that do not grow within the rows (growth.h), and
+  // returns it: infinite if the search did not converge.
   double minimise(const Effort& effort);
 
   // At the present parameters. The derivatives go on to those of the covariance.
@@ -55,6 +57,9 @@ class JointLikelihood {
 
  private:
   struct AtBin;
+  Bounds bounds() const;
+  void keep_inside(Evaluation& result) const;
+  void stop_growth(Matrix curvature);
   Vector values() const;
   void set(const Vector& values);
   void weigh(AtBin& at, Index bin) const;

@@ -1,6 +1,5 @@
 #include "likelihood/optimiser.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -22,7 +21,8 @@ class Metric {
     curvature.diagonal() += Vector::Ones(movable.size()) - movable + 1e-10 * diagonal;
     double damping = 1e-6;
     for (int round = 0; round < 12; ++round, damping *= 10) {
-      if (factor_.compute(curvature).info() == Eigen::Success) break;
+      root_ = curvature;
+      if (cholesky(root_)) break;
       curvature.diagonal() += damping * diagonal;
     }
   }
@@ -43,7 +43,8 @@ class Metric {
       shares[k] = steps_[k].dot(direction) / steps_[k].dot(changes_[k]);
       direction -= shares[k] * changes_[k];
     }
-    direction = factor_.solve(direction);
+    solve_transposed(root_, direction);
+    solve_upper(root_, direction);
     for (std::size_t k = 0; k < steps_.size(); ++k) {
       direction +=
           (shares[k] - changes_[k].dot(direction) / steps_[k].dot(changes_[k])) * steps_[k];
@@ -53,7 +54,7 @@ class Metric {
 
  private:
   Vector movable_;
-  Eigen::LLT<Matrix> factor_;
+  Matrix root_;  // of the curvature
   std::vector<Vector> steps_, changes_;
 };
 
