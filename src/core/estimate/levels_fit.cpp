@@ -46,6 +46,23 @@ Regression regress(const Matrix& columns, const Vector& roots, double variance =
   return result;
 }
 
+// A higher mean lowers a channel's errors by the difference of a constant. Returns that rise of
+// the mean, or 0 if it is not clear, and takes it out of the errors.
+double take_out_rise(Eigen::Ref<Vector> errors, const Record& record, double alpha,
+                     const Vector& roots, double variance) {
+  Matrix columns = Matrix::Ones(errors.size(), 3);
+  for (const auto [begin, count] : record.trials) {
+    for (Index s = 1; s < count; ++s) {
+      columns(begin + s, 1) = columns(begin + s - 1, 1) * (1 - alpha / static_cast<double>(s));
+    }
+  }
+  columns.col(2) = errors;
+  const Regression fit = regress(columns, roots, kStartRule.shift_variance * variance);
+  if (!(fit.last_gain > kStartRule.charge)) return 0;
+  errors -= fit.coefficients[1] * columns.col(1);
+  return fit.coefficients[1];
+}
+
 }  // namespace
 
 StraightLine straight_line(const Eigen::Ref<const Vector>& x) {
@@ -110,12 +127,13 @@ TrendFit fit_trend(const Model& model, const Record& record, Index channel, Inde
 }
 
 Matrix fit_mean(Model& model, const Record& record, const Matrix& offsets, Index first_equation,
-                double forget, Workers& workers) {
+                double forget, bool filtered, Workers& workers) {
   const Index n = model.channels();
   const Index rows = record.values.rows();
   const Vector roots = forgetting_roots(rows, forget);
   Vector variances(n);
-  for (Index i = 0; i < n; ++i) {
+  const auto size = static_cast<double>(record.values.size());
+  workers.for_each(n, 20 * size, [&](Index i) {
     Vector x = record.values.col(i);
     for (Index k = 0; k < offsets.cols(); ++k) {
       x.segment(record.trials[k].begin, record.trials[k].rows).array() -= offsets(i, k);
@@ -126,23 +144,13 @@ Matrix fit_mean(Model& model, const Record& record, const Matrix& offsets, Index
           x.data()];
     model.mean[i] = first + or_zero(x.array() - first).dot(weights) / weights.sum();
     variances[i] = or_zero(x.array() - model.mean[i]).cwiseAbs2().dot(weights) / weights.sum();
-  }
+  });
   model.drift.setZero();
   Matrix errors = equation_errors(model, record, offsets, first_equation, workers);
   Vector rise = Vector::Zero(n);
-  workers.for_each(n, 100 * static_cast<double>(errors.size()), [&](Index i) {
-    // A higher mean lowers the errors by the difference of a constant.
-    Matrix columns = Matrix::Ones(rows, 3);
-    for (const auto [begin, count] : record.trials) {
-      for (Index s = 1; s < count; ++s) {
-        columns(begin + s, 1) =
-            columns(begin + s - 1, 1) * (1 - model.alpha[i] / static_cast<double>(s));
-      }
-    }
-    columns.col(2) = errors.col(i);
-    const Regression fit = regress(columns, roots, kStartRule.shift_variance * variances[i]);
-    if (fit.last_gain > kStartRule.charge) rise[i] = fit.coefficients[1];
-    errors.col(i) -= rise[i] * columns.col(1);
+  workers.for_each(n, 100 * size, [&](Index i) {
+    if (!filtered)
+      rise[i] = take_out_rise(errors.col(i), record, model.alpha[i], roots, variances[i]);
     const Vector weights = errors.col(i).array().isNaN().select(0, roots.cwiseAbs2());
     model.drift[i] = or_zero(errors.col(i)).dot(weights) / std::max(weights.sum(), 1e-300);
     errors.col(i).array() -= model.drift[i];

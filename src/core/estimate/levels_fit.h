@@ -23,8 +23,9 @@ TrendFit fit_trend(const Model& model, const Record& record, Index channel, Inde
                    bool with_trend, Workers& workers);
 
 // Sets the mean and drift as the one-pass fit does: the mean is the sample mean, unless the level
-// that the memory starts from differs clearly. Returns the equations' errors then.
+// that the memory starts from differs clearly. A `filtered` record has lost that level. Returns the
+// equations' errors then.
 Matrix fit_mean(Model& model, const Record& record, const Matrix& offsets, Index first_equation,
-                double forget, Workers& workers);
+                double forget, bool filtered, Workers& workers);
 
 }  // namespace fogs

@@ -10,20 +10,21 @@
 namespace fogs {
 namespace {
 
-// The mean power at each multiple of the longest trial's lowest frequency.
+// The mean power at each multiple of the longest trial's lowest frequency. `power` may lack the
+// higher frequencies.
 Matrix by_cycles(const Periodogram& transform, const Matrix& power) {
-  const Index cells = (transform.length + 1) / 2;
-  Matrix sums = Matrix::Zero(cells, power.cols());
-  Vector counts = Vector::Zero(cells);
+  const Index last = (transform.length - 1) / 2;
+  const double scale = static_cast<double>(transform.length) / (2 * kPi);
   std::vector<Index> cell(power.rows());
   for (Index r = 0; r < power.rows(); ++r) {
-    const double cycles =
-        transform.frequency[r] * static_cast<double>(transform.length) / (2 * kPi);
-    cell[r] = std::min<Index>(std::lround(cycles), cells - 1);
-    counts[cell[r]] += 1;
+    cell[r] = std::min<Index>(std::lround(transform.frequency[r] * scale), last);
   }
+  Matrix sums = Matrix::Zero(cell.empty() ? 1 : cell.back() + 1, power.cols());
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(sums.rows());
+  for (const Index at : cell) counts[at] += 1;
+  const Eigen::ArrayXd shares = counts.max(1).inverse();
   for (Index i = 0; i < power.cols(); ++i) {
-    for (Index r = 0; r < power.rows(); ++r) sums(cell[r], i) += power(r, i) / counts[cell[r]];
+    for (Index r = 0; r < power.rows(); ++r) sums(cell[r], i) += power(r, i) * shares[cell[r]];
   }
   return sums;
 }
@@ -132,10 +133,12 @@ double sharpen(const Record& record, Index channel, double start, double cell) {
 void find_lines(const Record& record, const Periodogram& transform, const Matrix& power,
                 const Refining& wanted, const Band& band, std::vector<double>& frequencies) {
   const Matrix cells = by_cycles(transform, power);
-  const Matrix whitened = by_cycles(
-      transform, transform.values.real.cwiseAbs2() + transform.values.imaginary.cwiseAbs2());
   const Index last = cells.rows() - 1;
   const double width = 2 * kPi / static_cast<double>(transform.length);
+  const Index low = (transform.frequency.array() < (2 * kLineNeighbours + 0.75) * width).count();
+  const Matrix whitened =
+      by_cycles(transform, transform.values.real.topRows(low).cwiseAbs2() +
+                               transform.values.imaginary.topRows(low).cwiseAbs2());
   const auto channels = static_cast<double>(cells.cols());
   const auto most = static_cast<std::size_t>(std::min(kMostLines, transform.length / 5));
   const auto is_new = [&](double frequency) {

@@ -93,8 +93,8 @@ Matrix Refiner::offsets() const {
 }
 
 void Refiner::learn(Whitened whitened, const Model& start) {
-  worth_ = weigh(whitened.series, record_, settings_.design.forget);
-  Periodogram transform = periodogram(whitened.series, record_.trials, workers_);
+  worth_ = weigh(whitened, record_, settings_.design.forget, workers_);
+  Periodogram& transform = whitened.transform;
   leave_out_lines(transform, screening_.frequencies);
   const Index skipped = record_.values.rows() - transform.length;
   signals_.assign(record_.channels(), {});
@@ -161,8 +161,8 @@ void Refiner::learn_from_first() {
     whitening.alpha.setZero();
     whitening.coupling.setZero();
     whitening.ar = screening_.ar;
-    learn({screening_.errors, [&](double omega) { return frequency_response(whitening, omega); }},
-          start);
+    const auto response = [&](double omega) { return frequency_response(whitening, omega); };
+    learn({screening_.errors, response, {}, std::exchange(screening_.transform, {})}, start);
     return;
   }
   if (start.channels() > kMostWhitenedTogether) start.coupling -= start.between_channels();

@@ -61,7 +61,8 @@ Refined describe(const Learner& learner, const Solution& first, bool scaled) {
 // Sets the mean and drift, and returns the equation's errors.
 Matrix Refiner::finish(Model& model) const {
   if (settings_.design.include_mean) {
-    return fit_mean(model, record_, offsets(), first_equation(), settings_.design.forget, workers_);
+    return fit_mean(model, record_, offsets(), first_equation(), settings_.design.forget,
+                    !screening_.band.is_whole(), workers_);
   }
   return equation_errors(model, record_, {}, first_equation(), workers_);
 }

@@ -127,6 +127,7 @@ Screening screen(Record& record, const Refining& wanted, Workers& workers) {
     const bool with_spikes = wanted.spikes != Choice::kNo && !spikes_wait;
     workers.for_each(n, work, [&](Index i) { whiten(i, with_spikes); });
     found.ar = padded_rows(ar);
+    found.transform = {};
     if (wanted.season == Choice::kNo && wanted.band != Choice::kAuto && !spikes_wait) break;
     found.transform = periodogram(found.errors, record.trials, workers);
     power = raw_power(found.transform, found.ar);

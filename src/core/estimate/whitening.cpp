@@ -207,7 +207,9 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
   errors = weighted.array().isNaN().select(kMissing, errors);
   return {with_inputs(std::move(errors), record, system.model.input_lag),
           [filter](double frequency) { return filter->response(frequency); },
-          own_response(system.model, system.covariance.diagonal(), settled.diagonal()), least};
+          own_response(system.model, system.covariance.diagonal(), settled.diagonal()),
+          {},
+          least};
 }
 
 double inflation_of(const Eigen::ArrayXd& squares, double rows) {
@@ -221,37 +223,59 @@ double inflation_of(const Eigen::ArrayXd& squares, double rows) {
   return std::max(1.0, inflation - 1 / std::sqrt(rows));
 }
 
-Worth weigh(Matrix& series, const Record& record, double forget) {
+Worth weigh(Whitened& whitened, const Record& record, double forget, Workers& workers) {
+  Matrix& series = whitened.series;
   const Index n = record.channels();
   const Index rows = series.rows();
   Worth worth{Vector::Ones(n), Vector::Ones(n)};
   worth.scaled = record.trials.size() > 1 && equalise_trials(series, record);
+  ComplexMatrix& known_transform = whitened.transform.values;
+  const bool transformed = known_transform.cols() > 0 && forget == 1 && !worth.scaled;
   const Vector roots = forgetting_roots(rows, forget);
-  for (Index i = 0; i < series.cols(); ++i) {
+  workers.for_each(series.cols(), 30 * static_cast<double>(series.size()), [&](Index i) {
     auto column = series.col(i);
-    double weight = 0;
-    for (Index s = 0; s < rows; ++s) weight += std::isnan(column[s]) ? 0 : roots[s] * roots[s];
+    const double weight = column.array().isNaN().select(0, roots.array().square()).sum();
+    const double factor = std::sqrt(record.rows() / std::max(weight, 1.0));
     if (forget < 1) column = centred(column).cwiseProduct(roots);
-    column *= std::sqrt(record.rows() / std::max(weight, 1.0));
-    if (i >= n) continue;
+    column *= factor;
+    if (transformed) {
+      known_transform.real.col(i) *= factor;
+      known_transform.imaginary.col(i) *= factor;
+    }
+    if (i >= n) return;
 
     const Eigen::ArrayXd squares = or_zero(centred(column)).array().square();
-    if (!(squares.sum() > 0) || rows <= 2 * kInflationLags) continue;
+    if (!(squares.sum() > 0) || rows <= 2 * kInflationLags) return;
     worth.inflation[i] = inflation_of(squares, record.rows());
     const auto known = record.values.col(i).array().isFinite();
     const auto pairs = static_cast<double>((known.head(rows - 1) && known.tail(rows - 1)).count());
     worth.sensitivity[i] = std::clamp(
         (pairs + static_cast<double>(record.trials.size())) / static_cast<double>(known.count()),
         0.2, 1.0);
-  }
+  });
+  if (!transformed) whitened.transform = periodogram(series, record.trials, workers);
   return worth;
 }
 
 Matrix correlation_of(const Matrix& errors, const Vector& roots, Vector& variances) {
-  const Matrix weighted = roots.asDiagonal() * Matrix(errors.array().isNaN().select(0, errors));
-  const Matrix gram = cross(weighted, weighted);
-  const Vector counts =
-      cross(Matrix((errors.array() == errors.array()).cast<double>()), Vector(roots.cwiseAbs2()));
+  constexpr Index kPiece = 256;
+  const Index n = errors.cols();
+  Matrix gram = Matrix::Zero(n, n), weighted(kPiece, n);
+  Vector counts = Vector::Zero(n);
+  for (Index from = 0; from < errors.rows(); from += kPiece) {
+    const Index rows = std::min(kPiece, errors.rows() - from);
+    const auto weights = roots.segment(from, rows).array();
+    const double all = weights.square().sum();
+    for (Index i = 0; i < n; ++i) {
+      auto column = weighted.col(i).head(rows).array();
+      column = errors.col(i).segment(from, rows).array() * weights;
+      const bool complete = !std::isnan(column.sum());
+      counts[i] += complete ? all : column.isNaN().select(0, weights.square()).sum();
+      if (!complete) column = column.isNaN().select(0, column);
+    }
+    add_gram(weighted.topRows(rows), gram, n);
+  }
+  gram = Matrix(gram.selfadjointView<Eigen::Upper>());
   variances = gram.diagonal().cwiseQuotient(counts.cwiseMax(1e-300));
   const Vector scales = (gram.diagonal().array() > 0).select(gram.diagonal().array().rsqrt(), 0);
   Matrix correlation = scales.asDiagonal() * gram * scales.asDiagonal();

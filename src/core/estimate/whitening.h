@@ -14,7 +14,8 @@ struct Whitened {
   Matrix series;  // the errors, then the delayed inputs; missing where they are not known
   Response response;
   OwnResponse own = {};
-  double deviance = 0;  // under the Kalman filter, that of the model which whitened
+  Periodogram transform = {};  // of the series, if it is known already
+  double deviance = 0;         // under the Kalman filter, that of the model which whitened
 };
 
 // What the errors say about the worth of their frequencies.
@@ -41,8 +42,8 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
                           Workers& workers);
 
 // Weighs the rows by the forgetting factor and by their trial's scale, and makes up for the
-// missing.
-Worth weigh(Matrix& series, const Record& record, double forget);
+// missing. Leaves the transform of the result in `whitened`.
+Worth weigh(Whitened& whitened, const Record& record, double forget, Workers& workers);
 
 // Worth::inflation of one channel, from its squared errors in so many rows; zeros where unknown.
 double inflation_of(const Eigen::ArrayXd& squares, double rows);

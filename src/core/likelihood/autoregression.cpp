@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 namespace fogs {
 namespace {
@@ -22,6 +24,16 @@ Vector sample_of(const Vector& x) {
   return sample;
 }
 
+// The first row of each run of known values, and the row after its last.
+std::vector<std::pair<Index, Index>> known_runs(const Vector& x) {
+  std::vector<std::pair<Index, Index>> runs;
+  for (Index begin = 0, end = 0; begin < x.size(); begin = ++end) {
+    while (end < x.size() && !std::isnan(x[end])) ++end;
+    if (end > begin) runs.emplace_back(begin, end);
+  }
+  return runs;
+}
+
 }  // namespace
 
 Vector or_zero(const Vector& x) {
@@ -35,28 +47,35 @@ Vector centred(const Vector& x) {
   return x.array() - or_zero(x).sum() / std::max(known, 1.0);
 }
 
+// After k lags, row s of `errors` has the forward and the backward error of the rows from s to
+// s + k; or zeros, if one of those is missing.
 Vector fit_autoregression(const Vector& x, Index most) {
   const Vector sample = sample_of(x);
-  Eigen::ArrayXd known = 1 - sample.array().isNaN().cast<double>();
-  Eigen::ArrayXd forward = or_zero(sample);
-  Eigen::ArrayXd backward = forward;
-  Eigen::ArrayXd earlier(sample.size());
-  const double values = known.sum();
+  const Index size = sample.size();
+  const std::vector<std::pair<Index, Index>> runs = known_runs(sample);
+  Matrix errors = or_zero(sample).replicate(1, 2);
+  Matrix next(size, 2);
   Vector ar(most), best;
-  double criterion = 0, least = 0;
-  // After k lags, element s of each array belongs to the rows from s to s + k.
-  for (Index k = 0; k < std::min(most, best.size() + kPatience) && k + 1 < sample.size(); ++k) {
-    const Index rows = sample.size() - k - 1;
-    known.head(rows) *= known.segment(1, rows);
-    const double count = known.head(rows).sum();
+  double values = 0, criterion = 0, least = 0;
+  for (const auto& [begin, end] : runs) values += static_cast<double>(end - begin);
+  for (Index k = 0; k < std::min(most, best.size() + kPatience); ++k) {
+    double count = 0;
+    for (const auto& [begin, end] : runs) {
+      if (end - begin <= k) continue;
+      errors(begin, 0) = errors(end - k - 1, 1) = 0;
+      count += static_cast<double>(end - begin - k - 1);
+    }
     if (count < std::max(values / 2, 4.0 * static_cast<double>(k + 1))) break;
-    earlier.head(rows) = backward.head(rows) * known.head(rows);
-    forward.head(rows) = forward.segment(1, rows) * known.head(rows);
-    const double reflection = 2 * (forward.head(rows) * earlier.head(rows)).sum() /
-                              (forward.head(rows).square() + earlier.head(rows).square()).sum();
+    // Each forward error beside the backward one of the row before.
+    const Source pairs(errors.data() + 1, size - k - 1, 2, size - 1);
+    Eigen::Matrix2d gram = Eigen::Matrix2d::Zero();
+    add_cross(pairs, pairs, gram);
+    const double reflection = 2 * gram(0, 1) / gram.trace();
     if (!(std::abs(reflection) < 1 - 1e-13)) break;
-    backward.head(rows) = earlier.head(rows) - reflection * forward.head(rows);
-    forward.head(rows) -= reflection * earlier.head(rows);
+    Eigen::Matrix2d lattice;
+    lattice << 1, -reflection, -reflection, 1;
+    multiply(pairs, lattice, next.topRows(pairs.rows));
+    errors.swap(next);
     ar.head(k) -= reflection * ar.head(k).reverse().eval();
     ar[k] = reflection;
     criterion += count * std::log1p(-reflection * reflection) + std::log(count);

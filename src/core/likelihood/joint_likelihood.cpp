@@ -103,6 +103,10 @@ void JointLikelihood::set(const Vector& values) {
   now_.covariance = Matrix(now_.covariance.selfadjointView<Eigen::Upper>());
 }
 
+// With white noise and no sensor noise, g is the real covariance at every frequency. Only the real
+// part of the residual's cross-periodogram then counts.
+bool JointLikelihood::is_plain() const { return !sensor_ && !now_.model.is_coloured(); }
+
 void JointLikelihood::weigh(AtBin& at, Index bin) const {
   const Model& model = now_.model;
   const Index n = model.channels();
@@ -113,7 +117,13 @@ void JointLikelihood::weigh(AtBin& at, Index bin) const {
   at.psi.real << at.phi.real, -model.gain;
   at.psi.imaginary.leftCols(n) = at.phi.imaginary;
   at.weighed = at.psi * spectrum_.values[bin];
-  at.residual = at.weighed * at.psi.adjoint();
+  if (!is_plain()) {
+    at.residual = at.weighed * at.psi.adjoint();
+    return;
+  }
+  at.residual.real.setZero(n, n);
+  add_outer(at.weighed.real, at.psi.real, at.residual.real);
+  add_outer(at.weighed.imaginary, at.psi.imaginary, at.residual.real);
 }
 
 void JointLikelihood::differentiate(AtBin& at, Index bin, bool curvature) const {
@@ -121,31 +131,31 @@ void JointLikelihood::differentiate(AtBin& at, Index bin, bool curvature) const 
   const Index n = model.channels();
   const Index m = model.gain.cols();
   const bool coloured = model.is_coloured();
-  const ComplexMatrix shaped = as_complex(now_.covariance).rows_scaled(at.colour);  // N Sigma
-  const ComplexMatrix heard = at.phi.scaled(Vector::Ones(n), model.sensor_sd.cwiseAbs2());
-  const Eigen::ArrayXd expected =
-      now_.covariance.diagonal().cwiseProduct(at.colour.cwiseAbs2()) +
-      (heard.real.cwiseProduct(at.phi.real) + heard.imaginary.cwiseProduct(at.phi.imaginary))
-          .rowwise()
-          .sum();
-  at.misfit = (at.residual.real.diagonal().array() / expected - 1).square().mean();
-  ComplexMatrix precision;
+  const bool plain = is_plain();
+  ComplexMatrix shaped, heard, precision;  // N Sigma, Phi diag(sensor_sd^2), and g^-1
+  if (!plain || curvature) shaped = as_complex(now_.covariance).rows_scaled(at.colour);
+  Eigen::ArrayXd expected = now_.covariance.diagonal().cwiseProduct(at.colour.cwiseAbs2());
   if (sensor_) {
+    heard = at.phi.scaled(Vector::Ones(n), model.sensor_sd.cwiseAbs2());
     precision = shaped.adjoint().rows_scaled(at.colour);
     precision += heard * at.phi.adjoint();
+    expected = precision.real.diagonal();
     at.deviance = invert(precision).real();
   } else {
     const ComplexVector inverse = at.colour.conjugate().cwiseInverse();
-    precision = as_complex(precision_).rows_scaled(inverse).adjoint().rows_scaled(inverse);
+    precision = as_complex(precision_);
+    if (coloured) precision = precision.rows_scaled(inverse).adjoint().rows_scaled(inverse);
     at.deviance = at.colour.cwiseAbs2().array().log().sum();
   }
+  at.misfit = (at.residual.real.diagonal().array() / expected - 1).square().mean();
   ComplexMatrix response = at.phi;
-  at.deviance += precision.real.cwiseProduct(at.residual.real).sum() +
-                 precision.imaginary.cwiseProduct(at.residual.imaginary).sum() -
-                 2 * invert(response).real();
+  at.deviance += precision.real.cwiseProduct(at.residual.real).sum() - 2 * invert(response).real();
+  if (!plain) at.deviance += precision.imaginary.cwiseProduct(at.residual.imaginary).sum();
 
   // The derivative in psi, and `excess`, that in g.
-  ComplexMatrix slope = precision * at.weighed;
+  ComplexMatrix slope = plain ? ComplexMatrix{product(precision_, at.weighed.real),
+                                              product(precision_, at.weighed.imaginary)}
+                              : precision * at.weighed;
   slope.real.leftCols(n) -= response.real.transpose();
   slope.imaginary.leftCols(n) += response.imaginary.transpose();
   ComplexMatrix excess, in_colour, in_sensor;
@@ -282,14 +292,17 @@ Evaluation JointLikelihood::evaluate(bool curvature) {
   const auto work = static_cast<double>(count * n * n * (n + 10) * 30);
   const double total = spectrum_.count.sum();
   std::vector<AtBin> bins(count);
-  workers_.for_each(count, work / 4, [&](Index b) { weigh(bins[b], b); });
+  workers_.for_each(count, work / 2, [&](Index b) { weigh(bins[b], b); });
   // Without sensor noise, the best covariance is that of the whitened residual.
   if (!sensor_) {
     now_.covariance.setZero();
     for (Index b = 0; b < count; ++b) {
       const ComplexVector inverse = bins[b].colour.cwiseInverse();
-      now_.covariance += spectrum_.count[b] / total *
-                         bins[b].residual.rows_scaled(inverse).adjoint().rows_scaled(inverse).real;
+      const ComplexMatrix& residual = bins[b].residual;
+      now_.covariance +=
+          spectrum_.count[b] / total *
+          (is_plain() ? residual.real
+                      : residual.rows_scaled(inverse).adjoint().rows_scaled(inverse).real);
     }
   }
   Matrix root = now_.covariance;

@@ -62,6 +62,7 @@ class JointLikelihood {
   void stop_growth(Matrix curvature);
   Vector values() const;
   void set(const Vector& values);
+  bool is_plain() const;
   void weigh(AtBin& at, Index bin) const;
   void differentiate(AtBin& at, Index bin, bool curvature) const;
   Matrix information(const std::vector<AtBin>& bins) const;
