@@ -47,8 +47,9 @@
 #'
 #' @section The refinement:
 #' It chooses among the terms below. The one-pass fit stands where the data calls for none of them,
-#' below 40 rows, for data that explodes, and with `refine = FALSE`. It also stands, with a warning,
-#' if the search for the likelihood's maximum fails; under a `mask` that is an error. For one
+#' below 40 rows, for data that explodes, where it predicts clearly better than the refined model,
+#' and with `refine = FALSE`. It also stands, with a warning, if the search for the likelihood's
+#' maximum fails, or goes astray in data with gaps; under a `mask` that is an error. For one
 #' complete series, score tests on the one-pass errors come first, and spare clean data the search.
 #' Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
 #'

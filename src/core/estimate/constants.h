@@ -1,6 +1,7 @@
 // Every tuned constant of the estimators, with its reason. Lower layers are handed theirs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -124,6 +125,11 @@ constexpr Index kMostWhitenedTogether = 64;
 // The refined model is dropped if its errors lose this much deviance, for each channel, against the
 // one-pass fit's. Whittle's approximation alone loses a few units.
 constexpr double kWorseDeviance = 8;
+// Whatever gaps, offsets or weights do to that comparison, it is also dropped if it leaves a
+// channel this many times the one-pass fit's error variance.
+constexpr double kMostErrorRatio = 2;
+// The spectra are not exact for a channel that wanders more than this: see Solution::wandering.
+constexpr double kMostWandering = 0.5;
 // A local minimum is a rival if its order is this far from the estimate.
 constexpr double kRivalDistance = 0.25;
 // The most lags of the autoregressions that whiten the data, and that describe the noise of a fit
@@ -147,6 +153,8 @@ constexpr Charges kChoiceCharges{2, 7, 8, 5, 3, 9};
 // Intervals and tests count every plausible model, so their charges are low: a term that is too
 // weak to choose can still move the order by several standard errors.
 constexpr Charges kIntervalCharges{0.5, 2.5, 4, 3, 4, 4};
+// A channel that alone among n needs a further term has the prior probability 1 / n.
+inline double exception_charge(double n) { return 2 * std::log(n); }
 // Sensor noise of one size in n channels must gain its charge, and 1 more in each channel: their
 // couplings were fitted to the same data, which leaves a little of that look. Each channel's own
 // size then has a prior around it, whose scale is this share of it.
@@ -197,6 +205,9 @@ constexpr double kWhiteScore = 5;
 constexpr double kWhiteSum = 7;
 constexpr double kWhiteSumSearch = 2.4;
 constexpr double kWhitePeakLevel = 0.03;
+// The statistics for a trend and for sensor noise in all channels may reach this share of their
+// charges.
+constexpr double kWhiteShare = 0.75;
 // Beyond this many rows, all those statistics may be higher by this multiple of the log of the
 // ratio, as in BIC. A flaw that moves an estimate by a given amount gains in proportion to the
 // rows.
@@ -302,6 +313,10 @@ constexpr double kLineRefuted = 0.06;
 // Below this many rows, only a known season is sought.
 constexpr Index kLeastLineRows = 128;
 constexpr Index kMostLines = 32;
+// A season has harmonics up to the Nyquist frequency, and at most 12.
+inline Index harmonics_sought(double period) {
+  return static_cast<Index>(std::min(period / 2, 12.0));
+}
 
 // Short records with a season or a trend. These were chosen on series of the M3 competition, other
 // than those that vignette("forecasts") reports.

@@ -73,6 +73,13 @@ class Learner {
   std::vector<Terms> terms() const;
 
  private:
+  // About the multiplications of one channel's search, and the most steps of the joint one.
+  static constexpr double kSearchWork = 3e6;
+  static constexpr int kJointSteps = 300;
+
+  // Drops the last AR and MA lags, as far as they are zero in all channels.
+  static void trim_noise_terms(Model& model);
+  Effort joint_effort(int steps = kJointSteps) const;
   TermRequest request(Index channel, const Model& start) const;
   void choose_again(const Model& start);
   void take_channel(Index channel, const Matrix& between);

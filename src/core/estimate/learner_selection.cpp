@@ -140,7 +140,7 @@ void Learner::charge_exceptions() {
   }
   if (2 * further > count) return;
   for (const auto& search : searches_) {
-    if (search) search->charge_exception((holds_couplings() ? 4 : 2) * std::log(count));
+    if (search) search->charge_exception((holds_couplings() ? 2 : 1) * exception_charge(count));
   }
 }
 

@@ -149,7 +149,7 @@ void find_lines(const Record& record, const Periodogram& transform, const Matrix
   const bool given = wanted.season == Choice::kYes;
   for (Index k = 0; k < wanted.periods.size(); ++k) {
     const double period = wanted.periods[k];
-    const auto harmonics = static_cast<Index>(std::min(period / 2, 12.0));
+    const Index harmonics = harmonics_sought(period);
     Vector chances = Vector::Ones(harmonics);
     for (Index h = 0; h < harmonics; ++h) {
       const Index cell = std::lround(2 * kPi * static_cast<double>(h + 1) / period / width);

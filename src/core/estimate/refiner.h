@@ -43,7 +43,9 @@ class Refiner {
   bool is_comparable() const;
   bool spoils_channels() const;
   void take_least_squares(Model& model, bool joint, CouplingPrior& prior) const;
-  void conclude();
+  bool is_astray(const Refined& refined, const Vector& roots) const;
+  void extend_beyond_band(Refined& refined, Matrix& errors) const;
+  bool conclude();
   void keep(Refined refined);
   void keep(Evidence evidence);
   void report(bool sound, Wanted wanted);

@@ -15,7 +15,7 @@ bool Refiner::take_out_levels() {
   const Index n = record_.channels();
   const std::vector<Terms> terms = learner_->terms();
   const bool had_trend = !levels_.trend.isZero(0);
-  const double charge = 2 * std::log(static_cast<double>(n));
+  const double charge = exception_charge(static_cast<double>(n));
   std::vector<TrendFit> fits(n);
   Vector rows = Vector::Zero(n);
   const auto fit = [&](Index i, bool with_trend) {

@@ -12,10 +12,6 @@
 namespace fogs {
 namespace {
 
-// Whatever gaps, offsets or weights do to the comparison, a model that leaves a channel this many
-// times the one-pass fit's error variance has gone astray.
-constexpr double kMostErrorRatio = 2;
-
 // The deviance of errors with these variances and correlation, for one row.
 double row_deviance(const Vector& variances, Matrix correlation) {
   correlation.diagonal().array() += kLeastEigenvalue;
@@ -105,7 +101,7 @@ bool Refiner::spoils_channels() const {
   const Index n = system.model.channels();
   const Vector& wandering = result_.first.wandering;
   if (!learner_->is_joint() || !is_comparable() || wandering.size() == 0 ||
-      wandering.maxCoeff() > 0.5 ||
+      wandering.maxCoeff() > kMostWandering ||
       !shares_noise(result_.first_correlation, spectra_->frequencies()) ||
       2 * (system.model.sensor_sd.array() > 0).count() > n) {
     return false;
@@ -133,7 +129,9 @@ void Refiner::take_least_squares(Model& model, bool joint, CouplingPrior& prior)
   known.choose_lags = false;
   known.design = result_.first.design();
   known.design.lags = model.lags();
-  const Solution fit = joint || settings_.commensurate ? one_pass(known) : result_.first;
+  std::optional<Estimate> refitted;
+  if (joint || settings_.commensurate) refitted.emplace(one_pass(known));
+  const Solution& fit = refitted ? *refitted : result_.first;
   const Model found = fit.model.in_units(units_, input_units_);
   for (Index i = 0; i < model.channels(); ++i) {
     const TermSearch* search = learner_->search(i);
@@ -149,63 +147,71 @@ void Refiner::take_least_squares(Model& model, bool joint, CouplingPrior& prior)
   }
 }
 
-// Completes the model from its errors in time. It is dropped if it predicts worse than the one-pass
-// fit, which has fewer terms: then the spectra have misled, as they do where a transient carries
-// the information.
-void Refiner::conclude() {
+// Does the model predict worse than the one-pass fit, which has fewer terms? Then the spectra have
+// misled, as they do where a transient carries the information.
+bool Refiner::is_astray(const Refined& refined, const Vector& roots) const {
+  const Vector& variances = refined.error_variance;
+  if (!refined.error_correlation.allFinite() || !variances.allFinite()) return true;
+  if (!screening_.band.is_whole() || settings_.refining->is_asked()) return false;
+  const Eigen::ArrayXd allowed =
+      kMostErrorRatio * result_.first.sigma.cwiseQuotient(units_).cwiseAbs2();
+  if ((allowed > 0 && variances.array() > allowed).any()) return true;
+  if (!is_comparable() || is_gappy() || refined.system.model.alpha.minCoeff() <= -kRivalDistance)
+    return false;
+  const Index n = variances.size();
+  Vector first_variances;
+  const Matrix first =
+      correlation_of(n <= kMostWhitenedTogether
+                         ? first_errors_
+                         : equation_errors(first_model(), record_, {}, first_equation(), workers_),
+                     roots, first_variances);
+  const double loss =
+      row_deviance(variances, refined.error_correlation) - row_deviance(first_variances, first);
+  return loss * roots.squaredNorm() > kWorseDeviance * static_cast<double>(n);
+}
+
+// The band says nothing of the other frequencies. An autoregression of the errors describes them,
+// and leaves the orders and couplings as they are.
+void Refiner::extend_beyond_band(Refined& refined, Matrix& errors) const {
+  const Index n = errors.cols();
+  std::vector<Vector> ar(n);
+  workers_.for_each(n, 50 * static_cast<double>(errors.size()), [&](Index i) {
+    for (const auto [begin, rows] : record_.trials) {
+      errors.col(i).segment(begin, std::min(rows / 8, kWhiteningLags)).setConstant(kMissing);
+    }
+    ar[i] = fit_autoregression(errors.col(i), kWhiteningLags);
+    errors.col(i) = autoregression_errors(errors.col(i), ar[i]);
+    refined.parameters[i] += static_cast<double>(ar[i].size());
+  });
+  Model& model = refined.system.model;
+  model.ar = padded_rows(ar);
+  model.ma.resize(n, 0);
+  model.sensor_sd.setZero();
+}
+
+// Completes the model from its errors in time, and keeps it. False if it has gone astray.
+bool Refiner::conclude() {
   Refined refined = describe(*learner_, result_.first, worth_.scaled);
   NoisyModel& system = refined.system;
   Model& model = system.model;
-  const Index n = model.channels();
   const bool in_band = !screening_.band.is_whole();
   const bool gappy = is_gappy();
-  const bool comparable = is_comparable() && !gappy;
   CouplingPrior prior = learner_->prior();
   const Matrix& mask = settings_.refining->mask;
   if (mask.size() > 0 && prior.probability.size() > 0) prior.probability.array() *= mask.array();
-  if (comparable && !(refined.joint && model.has_sensor_noise())) {
+  if (is_comparable() && !gappy && !(refined.joint && model.has_sensor_noise())) {
     take_least_squares(model, refined.joint, prior);
     least_squares_ = !model.has_sensor_noise() && !model.is_coloured();
   }
   Matrix errors = finish(model);
   if (in_band) {
-    // The band says nothing of the other frequencies. An autoregression of the errors describes
-    // them, and leaves the orders and couplings as they are.
-    std::vector<Vector> ar(n);
-    workers_.for_each(n, 50 * static_cast<double>(errors.size()), [&](Index i) {
-      for (const auto [begin, rows] : record_.trials) {
-        errors.col(i).segment(begin, std::min(rows / 8, kWhiteningLags)).setConstant(kMissing);
-      }
-      ar[i] = fit_autoregression(errors.col(i), kWhiteningLags);
-      errors.col(i) = autoregression_errors(errors.col(i), ar[i]);
-    });
-    model.ar = padded_rows(ar);
-    model.ma.resize(n, 0);
-    model.sensor_sd.setZero();
-    for (Index i = 0; i < n; ++i) refined.parameters[i] += static_cast<double>(ar[i].size());
+    extend_beyond_band(refined, errors);
   } else {
     whiten(system, errors);
   }
   const Vector roots = forgetting_roots(errors.rows(), settings_.design.forget);
-  const Matrix correlation = correlation_of(errors, roots, refined.error_variance);
-  if (!correlation.allFinite() || !refined.error_variance.allFinite()) return;
-
-  const Eigen::ArrayXd allowed =
-      kMostErrorRatio * result_.first.sigma.cwiseQuotient(units_).cwiseAbs2();
-  if (!in_band && !settings_.refining->is_asked() &&
-      (allowed > 0 && refined.error_variance.array() > allowed).any())
-    return;
-  if (comparable && model.alpha.minCoeff() > -kRivalDistance) {
-    Vector variances;
-    const Matrix first = correlation_of(
-        n <= kMostWhitenedTogether
-            ? first_errors_
-            : equation_errors(first_model(), record_, {}, first_equation(), workers_),
-        roots, variances);
-    const double loss =
-        row_deviance(refined.error_variance, correlation) - row_deviance(variances, first);
-    if (loss * roots.squaredNorm() > kWorseDeviance * static_cast<double>(n)) return;
-  }
+  refined.error_correlation = correlation_of(errors, roots, refined.error_variance);
+  if (is_astray(refined, roots)) return false;
   if (in_band || !(model.has_sensor_noise() || gappy)) {
     const Eigen::ArrayXd count = result_.first.accumulator.moments.count;
     const Vector sigma = (refined.error_variance.array() * count /
@@ -215,14 +221,15 @@ void Refiner::conclude() {
     const Eigen::ArrayXd variances = system.covariance.diagonal();
     const Vector scales =
         in_band ? Vector((variances > 0).select(sigma.array() / variances.sqrt(), 0)) : sigma;
-    system.covariance =
-        scales.asDiagonal() * (in_band ? system.covariance : correlation) * scales.asDiagonal();
+    system.covariance = scales.asDiagonal() *
+                        (in_band ? system.covariance : refined.error_correlation) *
+                        scales.asDiagonal();
   }
   silence_constants(system.covariance);
-  refined.error_correlation = correlation;
   result_.first.probability = prior.probability;
   result_.first.shrink = prior.shrink;
   keep(std::move(refined));
+  return true;
 }
 
 // From the units of the copy to the user's.

@@ -10,6 +10,7 @@
 #include "estimate/levels_fit.h"
 #include "estimate/whitening.h"
 #include "likelihood/periodogram.h"
+#include "model/response.h"
 
 namespace fogs {
 namespace {
@@ -42,8 +43,8 @@ bool has_peak(const Eigen::ArrayXd& power, double rows, const Vector& periods, d
     if (power[k] > lowest && power[k] > lowest + std::log(static_cast<double>(k + 1))) return true;
   }
   for (Index p = 0; p < periods.size(); ++p) {
-    const double harmonics = std::floor(std::min(periods[p] / 2, 12.0));
-    for (int h = 1; h <= static_cast<int>(harmonics); ++h) {
+    const auto harmonics = static_cast<int>(harmonics_sought(periods[p]));
+    for (int h = 1; h <= harmonics; ++h) {
       const Index k = std::clamp<Index>(std::lround(h * rows / periods[p]), 1, power.size()) - 1;
       if (power[k] > std::log(harmonics / level)) return true;
     }
@@ -63,6 +64,9 @@ Scores score_tests(const Model& model, Index channel, const Eigen::ArrayXd& powe
                    const std::vector<Bin>& bins, double slack) {
   const auto count = static_cast<Index>(bins.size());
   const Index lags = model.lags();
+  Matrix own_lags(1, lags);
+  for (Index k = 0; k < lags; ++k)
+    own_lags(0, k) = model.coupling(channel, k * model.channels() + channel);
   // Each column is the derivative of the log spectrum in one parameter.
   Matrix fitted(count, 2 + lags), further(count, 1 + kRoots.size());
   Vector y(count);
@@ -73,13 +77,10 @@ Scores score_tests(const Model& model, Index channel, const Eigen::ArrayXd& powe
     const Complex z = std::polar(1.0, -frequency);
     const Complex difference = std::log(1.0 - z);
     const Complex memory = std::exp(model.alpha[channel] * difference);
-    Complex phi = memory;
-    Complex delay = z;
-    for (Index k = 0; k < lags; ++k, delay *= z)
-      phi -= model.coupling(channel, k * model.channels() + channel) * delay;
+    const Complex phi = memory - lag_polynomial(own_lags, 0, z);
     fitted(b, 0) = root;
     fitted(b, 1) = root * (memory * difference / phi).real();
-    delay = z / phi;
+    Complex delay = z / phi;
     for (Index k = 0; k < lags; ++k, delay *= z) fitted(b, 2 + k) = root * delay.real();
     further(b, 0) = root * std::norm(phi);
     for (Index k = 1; k < further.cols(); ++k) {
@@ -124,7 +125,7 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
     variances[i] = squares.mean();
     inflation[i] = inflation_of(squares, rows);
     if (straight_line(read(values).col(i)).share > kPlainTrendShare ||
-        straight_line(errors.col(i)).share * rows > 0.75 * trend_charge(n) ||
+        straight_line(errors.col(i)).share * rows > kWhiteShare * trend_charge(n) ||
         has_large_sum(errors.col(i), variances[i], channels, slack)) {
       flawed = true;
     }
@@ -138,7 +139,7 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
     const Eigen::ArrayXd power =
         (transform.values.real.col(i).cwiseAbs2() + transform.values.imaginary.col(i).cwiseAbs2()) /
         variances[i];
-    const double exception = 2 * std::log(channels);
+    const double exception = exception_charge(channels);
     const Scores found = score_tests(model, i, power, bins, slack + 2 * exception);
     scores[i] = found.best - slack;
     sensor[i] = found.sensor;
@@ -148,7 +149,7 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
   });
   // As in Learner::charge_exceptions() and pool_sensor_noise().
   return !flawed && 2 * (scores.array() > kWhiteScore).count() <= n &&
-         sensor.sum() < std::sqrt(channels * (0.75 * shared_sensor_charge(n) + slack));
+         sensor.sum() < std::sqrt(channels * (kWhiteShare * shared_sensor_charge(n) + slack));
 }
 
 }  // namespace fogs
