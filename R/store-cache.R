@@ -2,7 +2,7 @@
 # `arguments` that made it, the `estimate` before any edit by the user, and the estimator's own
 # material. Raise the version whenever the layout or meaning of that material changes, or the
 # estimates do: intervals rest on a new run of the estimator.
-engine_version <- 3L
+engine_version <- 4L
 
 #' The fields of a fit that its estimator fills in
 #'

@@ -59,6 +59,31 @@ test_that("the fit of a short record depends neither on units nor on how the sea
   expect_near(predict(fogs_fit(dated), 12)$pred$deaths, c(own$pred), 1e-8)
 })
 
+test_that("a plain trending vector shows its season, and a random walk seldom has one", {
+  quarterly <- window(log(UKgas), 1970)
+  expect_near(predict(fogs_fit(c(quarterly)), 8)$pred, c(predict(fogs_fit(quarterly), 8)$pred), 1e-8)
+  expect_equal(max(fogs_fit(c(window(co2, 1990)))$cycles$period), 12)
+  expect_null(fogs_fit(c(quarterly), season = NULL)$cycles$period)
+  set.seed(1)
+  found <- replicate(100, length(fogs_fit(apply(matrix(rnorm(90, 0.4), 30), 2, cumsum))$cycles$period))
+  expect_lt(mean(found > 0), 0.08)
+})
+
+test_that("monthly data keeps a clear trend, and loses a doubtful one", {
+  kept <- function(slope) {
+    set.seed(1)
+    y <- cumsum(rnorm(80) - 0.1 + slope)
+    fogs_fit(ts(y, frequency = 12))$trend / fogs_fit(y)$trend
+  }
+  expect_gt(kept(1), 0.95)
+  expect_lt(kept(0.08), 0.6)
+})
+
+test_that("a persistent monthly series is not forecast to return to its mean", {
+  y <- ts(100 * sinpi(1:110 / 110) + cumsum(simulated(110, folti(0, 0))), frequency = 12)
+  expect_lt(diff(predict(fogs_fit(y), 12)$pred[c(1, 12)]), 0)
+})
+
 test_that("seasonal forecasts beat last year's values on average", {
   ratios <- vapply(list(log(AirPassengers), USAccDeaths, co2, log(UKgas), nottem), function(y) {
     year <- frequency(y)

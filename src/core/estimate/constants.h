@@ -330,8 +330,12 @@ constexpr Index kLongestShortRecord = 720;
 constexpr Index kLongestTrendingRecord = 200;
 constexpr double kShortTrendShare = 0.3;
 // Below kLeastRefinedValues rows a trend may not have shown yet, so there this first
-// autocorrelation counts as one too.
+// autocorrelation counts as one too. So does the second in monthly data and the like, which seldom
+// returns to its mean as the general model would have it.
 constexpr double kShortPersistence = 0.4;
+constexpr double kCalendarPersistence = 0.8;
+// A trending record without a known period is searched for one up to this.
+constexpr Index kLongestGuessedPeriod = 12;
 // The cost grows with the square of the period plus the missing values.
 constexpr double kLongestShortPeriod = 52;
 constexpr double kMostShortGaps = 60;
@@ -346,6 +350,9 @@ struct NormalPrior {
 };
 constexpr StudentPrior kShortOrder{0.15, 3};
 constexpr double kShortTrend = 0.5;
+// Data with a period is forecast many rows ahead, where a false trend costs much. Its trend is
+// multiplied by t^2 / (t^2 + this), for its t statistic.
+constexpr double kTrendDoubt = 2;
 constexpr NormalPrior kShortMa{0, 0.3};
 constexpr NormalPrior kSeasonPersistence{0.8, 0.3};
 constexpr NormalPrior kSeasonRenewal{0.15, 0.3};

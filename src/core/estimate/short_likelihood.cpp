@@ -31,11 +31,12 @@ class ShortLikelihood {
   double deviance(const Vector& parameters);
   // With derivatives in the first `size` parameters, by differences.
   Evaluation evaluate(const Vector& parameters, Index size, bool curvature);
-  ShortFit describe(const Vector& parameters);
+  ShortFit describe(const Vector& parameters, double trend_doubt);
 
  private:
   void difference(double alpha);
   void whiten(const Vector& parameters);
+  Matrix inverse_root() const;
 
   Vector values_;
   Index period_, waves_;
@@ -144,15 +145,27 @@ Evaluation ShortLikelihood::evaluate(const Vector& parameters, Index size, bool 
   return result;
 }
 
-ShortFit ShortLikelihood::describe(const Vector& parameters) {
+// The coefficients' covariance, in units of the noise, is this times its transpose.
+Matrix ShortLikelihood::inverse_root() const {
+  const Index size = precisions_.size();
+  Matrix inverse = Matrix::Identity(size, size);
+  solve_upper(root_.topLeftCorner(size, size), inverse);
+  return inverse;
+}
+
+ShortFit ShortLikelihood::describe(const Vector& parameters, double trend_doubt) {
   ShortFit fit;
   fit.deviance = deviance(parameters);
   const Index size = precisions_.size();
-  const auto triangle = root_.topLeftCorner(size, size);
-  Vector coefficients = root_.col(size).head(size) * unit_;
-  solve_upper(triangle, coefficients);
-  Matrix inverse = Matrix::Identity(size, size);
-  solve_upper(triangle, inverse);
+  if (trend_doubt > 0) {
+    // A further precision of doubt / trend^2 shrinks the trend by t^2 / (t^2 + doubt).
+    const double trend = inverse_root().row(1).dot(root_.col(size).head(size)) *
+                         std::sqrt(known_ - 1) / root_(size, size);
+    precisions_[1] += trend_doubt / (trend * trend + 1e-12);
+    deviance(parameters);
+  }
+  const Matrix inverse = inverse_root();
+  const Vector coefficients = unit_ * product(inverse, root_.col(size).head(size));
   const Vector freedom = 1 - inverse.rowwise().squaredNorm().array() * precisions_.array();
 
   fit.alpha = parameters[kOrder];
@@ -186,7 +199,7 @@ Vector harmonics_of(Index period) {
   return frequencies;
 }
 
-ShortFit fit_short_channel(const Vector& values, Index period) {
+ShortFit fit_short_channel(const Vector& values, Index period, double trend_doubt) {
   ShortLikelihood likelihood(values, period);
   Vector start(kSlots);
   start << 1, kShortMa.mean, kSeasonPersistence.mean, kSeasonRenewal.mean, 0;
@@ -200,7 +213,7 @@ ShortFit fit_short_channel(const Vector& values, Index period) {
   };
   const Optimum best = minimise(deviance, start, bounds, {1e-4, 50});
   if (!std::isfinite(best.at.deviance)) return {};
-  ShortFit fit = likelihood.describe(best.parameters);
+  ShortFit fit = likelihood.describe(best.parameters, trend_doubt);
   fit.alpha_se = std::sqrt(2 / best.at.curvature(kOrder, kOrder));
   return fit;
 }

@@ -23,6 +23,7 @@ struct ShortFit {
 Vector harmonics_of(Index period);
 
 // The mode of the posterior. A `period` of 0 gives no season. `values` may have missing ones.
-ShortFit fit_short_channel(const Vector& values, Index period);
+// `trend_doubt` is 0, or as kTrendDoubt.
+ShortFit fit_short_channel(const Vector& values, Index period, double trend_doubt);
 
 }  // namespace fogs

@@ -33,7 +33,35 @@ Index whole_period(const Refining& wanted) {
   return whole && period <= kLongestShortPeriod ? std::lround(period) : 0;
 }
 
-bool is_trending(const Record& record) {
+// The period whose pattern best explains the channels' steps, by Schwarz's criterion and the charge
+// for a season; or 0 if none does.
+Index guess_period(const Record& record) {
+  const Index rows = record.values.rows() - 1;
+  const double charge = kSeasonCharge + exception_charge(static_cast<double>(record.channels()));
+  Vector gains = Vector::Zero(1 + std::min(kLongestGuessedPeriod, rows / 3));
+  for (Index i = 0; i < record.channels(); ++i) {
+    const Vector steps = centred(record.values.col(i).tail(rows) - record.values.col(i).head(rows));
+    const double squares = or_zero(steps).squaredNorm();
+    for (Index period = 3; period < gains.size(); ++period) {
+      Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(period), counts = sums;
+      for (Index s = 0; s < rows; ++s) {
+        if (std::isnan(steps[s])) continue;
+        sums[s % period] += steps[s];
+        counts[s % period] += 1;
+      }
+      const double share = (sums.square() / counts.max(1)).sum() / squares;
+      const auto terms = static_cast<double>(period - 1);
+      const double gain = -(counts.sum() - terms - 1) * std::log1p(-std::min(share, 1 - 1e-9)) -
+                          terms * std::log(counts.sum()) - charge;
+      gains[period] += gain > 0 ? gain : 0;
+    }
+  }
+  Index best = 0;
+  gains.maxCoeff(&best);
+  return best;
+}
+
+bool is_trending(const Record& record, bool has_period) {
   const auto n = static_cast<double>(record.channels());
   double share = 0, persistence = 0;
   for (Index i = 0; i < record.channels(); ++i) {
@@ -43,7 +71,7 @@ bool is_trending(const Record& record) {
     const Vector steps = x.tail(x.size() - 1) - x.head(x.size() - 1);
     persistence += (1 - or_zero(steps).squaredNorm() / (2 * or_zero(x).squaredNorm())) / n;
   }
-  return share > kShortTrendShare ||
+  return share > kShortTrendShare || (has_period && persistence > kCalendarPersistence) ||
          (record.rows() < kLeastRefinedValues && persistence > kShortPersistence);
 }
 
@@ -116,7 +144,7 @@ void prefer_short_record(const Trial& trial, const Settings& settings, Refinemen
                          Workers& workers) {
   const Index rows = trial.values.rows;
   const Index n = trial.values.cols;
-  const Index period = whole_period(*settings.refining);
+  Index period = whole_period(*settings.refining);
   const bool given = settings.refining->season == Choice::kYes;
   const Index longest = std::clamp(kShortSeasons * period, kShortRows, kLongestShortRecord);
   if (rows > longest || trial.inputs.cols > 0 || !is_left_open(settings) ||
@@ -125,18 +153,21 @@ void prefer_short_record(const Trial& trial, const Settings& settings, Refinemen
     return;
   }
   Record record({trial});
-  const bool trending = rows <= kLongestTrendingRecord && is_trending(record);
+  const bool trending = rows <= kLongestTrendingRecord && is_trending(record, period > 0);
   if (period == 0 && !trending) return;
   for (const Refinement::Spike& spike : result.spikes) {
     record.values(spike.row, spike.channel) = kMissing;
   }
   if (record.missing_share() * static_cast<double>(rows) > kMostShortGaps) return;
 
+  const Refining& wanted = *settings.refining;
+  if (wanted.season == Choice::kAuto && wanted.periods.size() == 0) period = guess_period(record);
+  const double doubt = period > 0 ? kTrendDoubt : 0;
   std::vector<ShortFit> fits(n);
   workers.for_each(n, 300 * static_cast<double>(rows * rows * n), [&](Index i) {
-    fits[i] = fit_short_channel(record.values.col(i), 0);
+    fits[i] = fit_short_channel(record.values.col(i), 0, doubt);
     if (period == 0) return;
-    ShortFit seasonal = fit_short_channel(record.values.col(i), period);
+    ShortFit seasonal = fit_short_channel(record.values.col(i), period, doubt);
     if (given || !std::isfinite(seasonal.deviance) ||
         seasonal.deviance + kSeasonCharge < fits[i].deviance) {
       fits[i] = std::move(seasonal);
