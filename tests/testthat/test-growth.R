@@ -39,3 +39,12 @@ test_that("a fit in a band simulates data of the recording's size", {
     expect_lt(sd(tail(y, 5000)) / sd(head(y, 5000)), 10)
   }
 })
+
+test_that("columns that are lags of others, and their rounded difference, forecast sanely", {
+  for (seed in 1:3) {
+    walks <- simulated(85, folti(c(1, 1), diag(0, 2), sigma = 0.02), seed) + 8
+    x <- cbind(walks[-1, ], diff(walks[, 1]), walks[-85, ], round(walks[-85, ] %*% c(1, -0.9), 8))
+    colnames(x) <- letters[1:6]
+    expect_lt(max(abs(sweep(predict(fogs_fit(x), 12)$pred, 2, x[84, ]))), 1)
+  }
+})

@@ -11,6 +11,10 @@ namespace {
 
 // The share of a channel's sum of squares that stands in for its loss where it has no noise.
 constexpr double kRoundingShare = 1e-19;
+// A channel that the past explains to within the first share, such as a lag of another, has no
+// noise to scale its ridge. The second share of its sum of squares does.
+constexpr double kNoiselessShare = 1e-12;
+constexpr double kStandInLoss = 0.01;
 
 // Channels that were exactly dependent and then rounded, as after ICA, keep a small residual sum of
 // squares on the others. They count as dependent if it is below kRoundedLoss times their one-step
@@ -47,8 +51,8 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
     const double loss =
         product(rest, weights.topRows(design.basis_size)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];
-    losses[i] = loss;
     squares[i] = triangle.col(j).tail(n).squaredNorm();
+    losses[i] = loss < kNoiselessShare * squares[i] ? kStandInLoss * squares[i] : loss;
     found.constant[i] = norms[j] == 0;
     const double left = triangle(j, j) * triangle(j, j);
     const bool rounded = left < kRoundedLoss * loss && left < kRoundedSquares * squares[i] &&

@@ -146,8 +146,7 @@ void prefer_short_record(const Trial& trial, const Settings& settings, Refinemen
   const Index n = trial.values.cols;
   Index period = whole_period(*settings.refining);
   const bool given = settings.refining->season == Choice::kYes;
-  const Index longest = std::clamp(kShortSeasons * period, kShortRows, kLongestShortRecord);
-  if (rows > longest || trial.inputs.cols > 0 || !is_left_open(settings) ||
+  if (rows > kLongestShortRecord || trial.inputs.cols > 0 || !is_left_open(settings) ||
       (given && period == 0) || !(result.first.sigma.minCoeff() > 0) ||
       result.first.accumulator.moments.count.minCoeff() < kLeastShortEquations) {
     return;
@@ -162,6 +161,7 @@ void prefer_short_record(const Trial& trial, const Settings& settings, Refinemen
 
   const Refining& wanted = *settings.refining;
   if (wanted.season == Choice::kAuto && wanted.periods.size() == 0) period = guess_period(record);
+  if (rows > std::max(kShortSeasons * period, kShortRows)) return;
   const double doubt = period > 0 ? kTrendDoubt : 0;
   std::vector<ShortFit> fits(n);
   workers.for_each(n, 300 * static_cast<double>(rows * rows * n), [&](Index i) {
