@@ -5,7 +5,7 @@ set -euo pipefail
 
 case "${1:-address}" in
   address) checks=address,undefined runtime=libasan.so filter=${2:-.} ;;
-  thread) checks=thread runtime=libtsan.so filter=${2:-'paper|moments|gl|windows|stream|predict'} ;;
+  thread) checks=thread runtime=libtsan.so filter=${2:-'paper|moments|gl|windows|stream|predict|whiteness|growth'} ;;
   *) echo "Usage: tools/sanitize.sh address|thread [filter]" >&2 && exit 2 ;;
 esac
 
@@ -19,7 +19,7 @@ cat > Makevars <<FLAGS
 CXX17FLAGS = -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=$checks -fno-sanitize-recover=all
 LDFLAGS += -fsanitize=$checks
 FLAGS
-export R_LIBS="$work/library:$libraries" MAKEFLAGS=${MAKEFLAGS:--j2} NOT_CRAN=true
+export R_LIBS="$work/library:$libraries" MAKEFLAGS=${MAKEFLAGS:--j2} NOT_CRAN=true FOGS_SANITIZER=$checks
 R_MAKEVARS_USER=$work/Makevars R CMD INSTALL --preclean --no-docs --no-test-load -l library .
 nm -D library/fogs/libs/fogs.so | grep -E '__[at]san_init' > /dev/null ||
   { echo "The package was built without the sanitizer." >&2 && exit 1; }

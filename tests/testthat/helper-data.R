@@ -45,3 +45,10 @@ panels <- function(drawing) length(drawn(drawing)$C_plot_new)
 printed <- function(x) gsub(" +", " ", paste(utils::capture.output(print(x)), collapse = " "))
 
 one_pass <- function(x, ...) fogs_fit(x, ..., refine = FALSE)
+
+# Two worker processes, until the test ends. They could not load a package built with a sanitizer.
+local_workers <- function(test = parent.frame()) {
+  testthat::skip_if(nzchar(Sys.getenv("FOGS_SANITIZER")), "workers lack the sanitizer's runtime")
+  before <- future::plan(future::multisession, workers = 2)
+  withr::defer(future::plan(before), test)
+}

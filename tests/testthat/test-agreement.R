@@ -98,7 +98,6 @@ test_that("a cluster equals one process", {
     list(fogs_bootstrap(fit, 2), with_case(fogs_windows, case, width = 100))
   }
   alone <- lapply(cases[1:8], work)
-  before <- future::plan(future::multisession, workers = 2)
-  withr::defer(future::plan(before))
+  local_workers()
   expect_identical(lapply(cases[1:8], work), alone)
 })

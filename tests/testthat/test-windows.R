@@ -84,8 +84,7 @@ test_that("worker processes read their own files and change no result", {
   alone <- work()
   expect_identical(unique(alone[[1]]$nmse$recording), c("s1", "s2"))
   expect_identical(fogs_windows(paths, 100, read = read_edf, channels = "b")[1:4], alone[[1]])
-  before <- future::plan(future::multisession, workers = 2)
-  withr::defer(future::plan(before))
+  local_workers()
   steps <- 0
   progressr::with_progress(
     withCallingHandlers(
@@ -136,8 +135,7 @@ test_that("the user's functions keep their globals and packages on workers", {
     )
   }
   alone <- work()
-  before <- future::plan(future::multisession, workers = 2)
-  withr::defer(future::plan(before))
+  local_workers()
   expect_identical(work(), alone)
 })
 
