@@ -49,9 +49,9 @@
 #' It chooses among the terms below. The one-pass fit stands where the data calls for none of them,
 #' below 40 rows, for data that explodes, where it predicts clearly better than the refined model,
 #' and with `refine = FALSE`. It also stands, with a warning, if the search for the likelihood's
-#' maximum fails, or goes astray in data with gaps; under a `mask` that is an error. For one
-#' complete series, score tests on the one-pass errors come first, and spare clean data the search.
-#' Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
+#' maximum fails, or goes astray in data with 3% of gaps; under a `mask` that is an error.
+#' For one complete series, score tests on the one-pass errors come first, and spare clean data the
+#' search. Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
 #'
 #' * **Sensor noise, ARMA noise and negative orders** are chosen for each channel by Whittle's
 #'   likelihood. Each must lower the deviance by 5 to 8, since each can also mimic a change of
@@ -68,9 +68,9 @@
 #'   neighbours imply. They count as missing. A shock that the system carries on is no spike.
 #' * **A band.** Where the spectrum falls faster than any order allows, a filter has cut it off, and
 #'   only the frequencies that it passes are used. A long autoregression of the errors then serves
-#'   to predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes
-#'   from its channel's own spectrum, without further terms, and the couplings are fitted given
-#'   those.
+#'   to predict, and `mean` is the sample mean. With over 6 channels, or a spectrum that the model
+#'   fits poorly, each order comes from its channel's own spectrum, without further terms, and the
+#'   couplings are fitted given those.
 #' * **Correlated noise** makes all channels inform each order, by their joint likelihood. That
 #'   serves up to 40 channels with one lag, and needs 8 rows for each regressor. Otherwise, and
 #'   where it has no maximum, each channel keeps its own fit. So it does if the joint fit predicts

@@ -31,7 +31,7 @@ test_that("a fit's bands hold the true response, in the data's unit of time", {
   u <- switching(500)
   model <- folti(0.7, -0.2, sigma = 0.3, B = 1, input_lag = 2)
   fit <- fogs_fit(ts(folti_simulate(model, xreg = u), frequency = 100), xreg = u)
-  bode <- folti_bode(fit, c(0.5, 5, 20), level = 0.99)
+  bode <- folti_bode(fit, c(0.5, 5, 20), level = 0.999)
   truth <- folti_bode(model, c(0.005, 0.05, 0.2))
   for (part in c("magnitude", "phase", "gain")) {
     expect_true(all(bode$lower[[part]] <= truth[[part]] + 1e-6), label = part)

@@ -241,6 +241,8 @@ constexpr double kLeastEigenvalue = 0.02;
 
 // Below this share of missing values, leaving out their equations loses nothing that matters.
 constexpr double kNegligibleGaps = 0.005;
+// From this share on they bias the one-pass fit enough for a warning, if that fit has to stand.
+constexpr double kBiasingGaps = 0.03;
 // The filter and the likelihood alternate until no coefficient moves by this much.
 constexpr double kFilterTolerance = 0.003;
 constexpr int kMostFilterRounds = 8;
