@@ -83,8 +83,8 @@ Matrix OffsetEstimator::equations(const Matrix& sums) const {
   return rows;
 }
 
-Posterior OffsetEstimator::operator()(const Recording& trial, const Vector& centre,
-                                      const Matrix& prior, Workers& workers) const {
+OffsetPosterior OffsetEstimator::operator()(const Recording& trial, const Vector& centre,
+                                            const Matrix& prior, Workers& workers) const {
   const Index n = model_.channels();
   // Errors are taken at the centre, so that a large offset costs no digits.
   Model centred = model_;

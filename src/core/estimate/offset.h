@@ -10,7 +10,7 @@ namespace fogs {
 // Missing for a channel without values.
 Vector sample_means(const Recording& trial);
 
-struct Posterior {
+struct OffsetPosterior {
   Vector offset;
   Matrix root;  // root' root is the covariance of its error
   // Its squared distance from the prior's centre, in the prior's units, and what the prior expects.
@@ -23,8 +23,8 @@ class OffsetEstimator {
 
   // The trial's mean has a normal prior around `centre`, with covariance prior' prior. A missing
   // centre stands for the mean from which the trial is measured now.
-  Posterior operator()(const Recording& trial, const Vector& centre, const Matrix& prior,
-                       Workers& workers) const;
+  OffsetPosterior operator()(const Recording& trial, const Vector& centre, const Matrix& prior,
+                             Workers& workers) const;
 
  private:
   Matrix equations(const Matrix& sums) const;

@@ -49,15 +49,13 @@ Expectation expect(const Estimate& fit, const std::vector<Recording>& trials, co
                    const Matrix& prior, Workers& workers) {
   const Design& design = fit.design();
   const Index n = design.channels;
-  const OffsetEstimator estimate(
-      fit.model, fit.sigma,
-      error_correlation(fit, {fit.accumulator.basis, design}, Sample{trials, {}}.pieces(), workers),
-      design.first_equation);
+  const OffsetEstimator estimate(fit.model, fit.sigma, error_correlation(fit, trials, workers),
+                                 design.first_equation);
   Expectation result{Matrix(n, centres.cols()), Matrix::Zero(n, n), 1};
   Matrix stack(2 * n, n);
   double rows = 0, squares = 0, expected = 0;
   for (Index k = 0; k < centres.cols(); ++k) {
-    const Posterior found = estimate(trials[k], centres.col(k), prior, workers);
+    const OffsetPosterior found = estimate(trials[k], centres.col(k), prior, workers);
     result.offsets.col(k) = found.offset;
     stack << result.error_root, std::sqrt(static_cast<double>(trials[k].rows)) * found.root;
     result.error_root = orthogonalise(stack);
