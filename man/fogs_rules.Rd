@@ -59,10 +59,11 @@ predictions worse.
 \section{The refinement}{
 
 It chooses among the terms below. The one-pass fit stands where the data calls for none of them,
-below 40 rows, for data that explodes, and with \code{refine = FALSE}. It also stands, with a warning,
-if the search for the likelihood's maximum fails; under a \code{mask} that is an error. For one
-complete series, score tests on the one-pass errors come first, and spare clean data the search.
-Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
+below 40 rows, for data that explodes, where it predicts clearly better than the refined model,
+and with \code{refine = FALSE}. It also stands, with a warning, if the search for the likelihood's
+maximum fails, or goes astray in data with 3\% of gaps; under a \code{mask} that is an error.
+For one complete series, score tests on the one-pass errors come first, and spare clean data the
+search. Beyond 2,000 rows their thresholds rise with the logarithm of the length, as in BIC.
 \itemize{
 \item \strong{Sensor noise, ARMA noise and negative orders} are chosen for each channel by Whittle's
 likelihood. Each must lower the deviance by 5 to 8, since each can also mimic a change of
@@ -79,14 +80,16 @@ you ask, a trend is sought only in a single trial, and none of these with inputs
 neighbours imply. They count as missing. A shock that the system carries on is no spike.
 \item \strong{A band.} Where the spectrum falls faster than any order allows, a filter has cut it off, and
 only the frequencies that it passes are used. A long autoregression of the errors then serves
-to predict. With over 6 channels, or a spectrum that the model fits poorly, each order comes
-from its channel's own spectrum, without further terms, and the couplings are fitted given
-those.
+to predict, and \code{mean} is the sample mean. With over 6 channels, or a spectrum that the model
+fits poorly, each order comes from its channel's own spectrum, without further terms, and the
+couplings are fitted given those.
 \item \strong{Correlated noise} makes all channels inform each order, by their joint likelihood. That
 serves up to 40 channels with one lag, and needs 8 rows for each regressor. Otherwise, and
 where it has no maximum, each channel keeps its own fit. So it does if the joint fit predicts
 the channels clearly worse than the one-pass fit, as when they have a common factor with a
 longer memory. The couplings have then taken up some of that misfit, and are halved.
+\item \strong{No growth.} An explosive model can have the spectrum of stationary data. So the joint
+likelihood admits no root that would grow visibly within the record, also in a band.
 \item \strong{Missing values, inputs and trials} are handled by the Kalman filter. Its errors replace
 those of the one-pass fit, and the fit is repeated until it no longer changes. Trials are
 weighted by their scale. \link{fogs_plants} has the rules for inputs.

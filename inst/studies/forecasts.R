@@ -3,7 +3,7 @@
 # Arguments choose among the parts seasons, short, volatility and coverage.
 library(fogs)
 
-# The package's rules were chosen on other series of the M3 competition than these.
+# The package's constants were chosen on other series of the M3 competition than these.
 m3 <- function(period) {
   series <- unclass(Mcomp::M3)
   periods <- vapply(series, `[[`, "", "period")
@@ -62,8 +62,8 @@ short_ratio <- function(x) {
   squares[1] / min(squares[-1])
 }
 
-# The economic panels of at most 150 rows that come with vars and the packages that it needs. No
-# rule was chosen on them. Columns that count the years, or are dummies, are left out.
+# The economic panels of at most 150 rows that come with vars and the packages that it needs.
+# Columns that count the years, or are dummies, are left out.
 economic_panels <- function() {
   sets <- list(
     urca = c(
