@@ -29,6 +29,18 @@ test_that("long clean data keeps the one-pass fit, and its intervals allow for f
   expect_gt(mean(widths(fit)), 1.05 * mean(widths(rowwise)))
 })
 
+test_that("in long data they see a weak line at any frequency, and weak sensor noise", {
+  x <- c(simulated(1e5, folti(0.4, -0.2)))
+  expect_null(fogs_fit(x)$cycles)
+  # These fall in the segments of the rows, in those of their sums, and among the lowest frequencies.
+  for (period in c(4.3, 63.7, 171, 2900)) {
+    size <- 0.06 / Mod((1 - exp(2i * pi / period))^0.4 + 0.2 * exp(2i * pi / period))
+    found <- fogs_fit(x + size * sinpi(2 * seq_along(x) / period))$cycles$period
+    expect_equal(found, period, tolerance = 0.01)
+  }
+  expect_true(is_refined(fogs_fit(c(simulated(1e5, folti(0.9, -0.05, sensor_sd = 0.5))))))
+})
+
 test_that("a negative order is not left as its mirror image", {
   set.seed(1)
   orders <- replicate(12, fogs_fit(tail(gl_diff(rnorm(1000), 0.3), 500))$alpha)

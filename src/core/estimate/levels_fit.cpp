@@ -66,22 +66,29 @@ double take_out_rise(Eigen::Ref<Vector> errors, const Record& record, double alp
 }  // namespace
 
 StraightLine straight_line(const Eigen::Ref<const Vector>& x) {
-  const Index first =
-      std::find_if_not(x.data(), x.data() + x.size() - 1, [](double v) { return std::isnan(v); }) -
-      x.data();
-  // Sums of the rows s and the values y, which count from the first that is known.
-  double count = 0, s_sum = 0, y_sum = 0, ss = 0, sy = 0, yy = 0;
-  for (Index row = first; row < x.size(); ++row) {
-    const double y = x[row] - x[first];
-    if (std::isnan(y)) continue;
-    const auto s = static_cast<double>(row - first);
-    count += 1;
-    s_sum += s;
-    y_sum += y;
-    ss += s * s;
-    sy += s * y;
-    yy += y * y;
+  const double first =
+      *std::find_if_not(x.data(), x.data() + x.size() - 1, [](double v) { return std::isnan(v); });
+  // Sums of 1, the row s and the value y, and of their products, over the rows that are known.
+  constexpr Index kPiece = 256;
+  Eigen::Matrix<double, kPiece, 3> columns;
+  Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
+  const Eigen::Array<double, kPiece, 1> ramp =
+      Eigen::Array<double, kPiece, 1>::LinSpaced(0, kPiece - 1);
+  for (Index from = 0; from < x.size(); from += kPiece) {
+    const Index rows = std::min(kPiece, x.size() - from);
+    columns.col(0).setOnes();
+    columns.col(1) = ramp + static_cast<double>(from);
+    columns.col(2).head(rows) = x.segment(from, rows).array() - first;
+    if (std::isnan(columns.col(2).head(rows).sum())) {
+      for (Index r = 0; r < rows; ++r) {
+        if (std::isnan(columns(r, 2))) columns.row(r).setZero();
+      }
+    }
+    add_gram(columns.topRows(rows), sums, 3);
   }
+  const double count = sums(0, 0), s_sum = sums(0, 1), y_sum = sums(0, 2);
+  const double ss = sums(1, 1), yy = sums(2, 2);
+  double sy = sums(1, 2);
   sy -= s_sum * y_sum / count;
   const double slope = sy / (ss - s_sum * s_sum / count);
   return {slope, slope * sy / std::max(yy - y_sum * y_sum / count, 1e-300)};

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <utility>
 
 #include "estimate/constants.h"
 #include "estimate/correlation.h"
@@ -20,33 +21,47 @@ constexpr std::array<double, 7> kRoots = {-0.7, 0, 0.5, 0.8, 0.95, 0.99, 0.998};
 
 // Is the sum of the errors large over any stretch? A spike shows in the shortest, and a shift or a
 // trend in the longest. Stretches double in length, and overlap by half.
-bool has_large_sum(Vector sums, double variance, double channels, double slack) {
-  const auto rows = static_cast<double>(sums.size());
+bool has_large_sum(const Eigen::Ref<const Vector>& errors, double variance, double channels,
+                   double slack) {
+  const auto rows = static_cast<double>(errors.size());
   const auto is_large = [&](double square, double length) {
     return square > variance * length * (1 - length / rows) *
                         (kWhiteSum + kWhiteSumSearch * std::log(channels * rows / length) + slack);
   };
-  if (is_large(sums.cwiseAbs2().maxCoeff(), 1)) return true;
-  for (Index count = sums.size(), length = 2; count >= 4; count /= 2, length *= 2) {
+  if (is_large(errors.cwiseAbs2().maxCoeff(), 1)) return true;
+  Vector halved(errors.size() / 2);
+  const double* last = errors.data();
+  for (Index count = errors.size(), length = 2; count >= 4; count /= 2, length *= 2) {
+    const Eigen::Map<const Vector> sums(std::exchange(last, halved.data()), count);
     const double most = (sums.head(count - 1) + sums.segment(1, count - 1)).cwiseAbs2().maxCoeff();
     if (is_large(most, static_cast<double>(length))) return true;
-    for (Index k = 0; k < count / 2; ++k) sums[k] = sums[2 * k] + sums[2 * k + 1];
+    for (Index k = 0; k < count / 2; ++k) halved[k] = sums[2 * k] + sums[2 * k + 1];
   }
   return false;
 }
 
-// `power` is the periodogram of errors with unit variance, from 1 cycle in `rows` rows on. As in
-// find_lines(), the level is spread evenly over the logarithm of the frequency.
-bool has_peak(const Eigen::ArrayXd& power, double rows, const Vector& periods, double level) {
+// `power` is that of errors with unit variance. As in find_lines(), the level is spread evenly over
+// the logarithm of the frequency.
+bool has_peak(const Periodogram& grid, const Eigen::ArrayXd& power, const Vector& periods,
+              double level) {
+  // About minus the log of the chance of a mean of so many exponential variables.
+  const auto surprise = [&](Index k) {
+    const double p = std::max(power[k], 1.0);
+    return p + (grid.count[k] - 1) * (p - 1 - std::log(p));
+  };
+  const auto rows = static_cast<double>(grid.length);
   const double lowest = std::log(std::log(rows / 2) / level);
   for (Index k = 0; k < power.size(); ++k) {
-    if (power[k] > lowest && power[k] > lowest + std::log(static_cast<double>(k + 1))) return true;
+    if (grid.count[k] * power[k] < lowest) continue;
+    const double cycles = grid.frequency[k] * rows / (2 * kPi * grid.count[k]);
+    if (surprise(k) > lowest + std::log(cycles)) return true;
   }
   for (Index p = 0; p < periods.size(); ++p) {
     const auto harmonics = static_cast<int>(harmonics_sought(periods[p]));
     for (int h = 1; h <= harmonics; ++h) {
-      const Index k = std::clamp<Index>(std::lround(h * rows / periods[p]), 1, power.size()) - 1;
-      if (power[k] > std::log(harmonics / level)) return true;
+      Index k = 0;
+      (grid.frequency.array() - 2 * kPi * h / periods[p]).abs().minCoeff(&k);
+      if (surprise(k) > std::log(harmonics / level)) return true;
     }
   }
   return false;
@@ -59,8 +74,8 @@ struct Scores {
 
 // The score tests for sensor noise, for ARMA(1, 1) noise and for a change in the order or the own
 // lags. The best is infinite if the spectrum is rough beyond chance. Cube roots make the bins'
-// means nearly normal.
-Scores score_tests(const Model& model, Index channel, const Eigen::ArrayXd& power,
+// means nearly normal. `sums` is the power times its count.
+Scores score_tests(const Model& model, Index channel, const Eigen::ArrayXd& sums,
                    const std::vector<Bin>& bins, double slack) {
   const auto count = static_cast<Index>(bins.size());
   const Index lags = model.lags();
@@ -73,7 +88,7 @@ Scores score_tests(const Model& model, Index channel, const Eigen::ArrayXd& powe
   for (Index b = 0; b < count; ++b) {
     const auto [begin, size, frequency, weight] = bins[b];
     const double root = std::sqrt(weight);
-    y[b] = 3 * root * (std::cbrt(power.segment(begin, size).mean()) - 1 + 1 / (9 * weight));
+    y[b] = 3 * root * (std::cbrt(sums.segment(begin, size).sum() / weight) - 1 + 1 / (9 * weight));
     const Complex z = std::polar(1.0, -frequency);
     const Complex difference = std::log(1.0 - z);
     const Complex memory = std::exp(model.alpha[channel] * difference);
@@ -115,36 +130,33 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
   const bool mirrored = (own < kMirrorLag - 1 && own + model.alpha.array() < 0).any();
   if (mirrored || shares_noise(correlation, rows / 2)) return false;
   const double slack = kWhiteGrowth * std::max(std::log(rows / kWhiteRows), 0.0);
-  const double work = 20 * static_cast<double>(errors.size());
+  const double work = 50 * static_cast<double>(errors.size());
 
   std::atomic<bool> flawed{false};
   Vector variances(n), inflation(n), scores(n), sensor(n);
   workers.for_each(n, work, [&](Index i) {
     if (flawed) return;
-    const Eigen::ArrayXd squares = errors.col(i).array().square();
-    variances[i] = squares.mean();
-    inflation[i] = inflation_of(squares, rows);
+    variances[i] = errors.col(i).squaredNorm() / rows;
+    inflation[i] = n > 1 ? inflation_of(errors.col(i), rows) : 1;
     if (straight_line(read(values).col(i)).share > kPlainTrendShare ||
         straight_line(errors.col(i)).share * rows > kWhiteShare * trend_charge(n) ||
         has_large_sum(errors.col(i), variances[i], channels, slack)) {
       flawed = true;
     }
   });
-  if (flawed || (n > 1 && inflation.mean() > kNotedInflation)) return false;
+  if (flawed || inflation.mean() > kNotedInflation) return false;
 
-  const Periodogram transform = periodogram(errors, {{0, errors.rows()}}, workers);
-  const std::vector<Bin> bins = make_bins(transform, 0, kPi, kBinRatio, kBinWidth);
+  const MeanPower spectra = mean_power(errors, workers);
+  const std::vector<Bin> bins = make_bins(spectra.grid, 0, kPi, kBinRatio, kBinWidth);
   const double level = kWhitePeakLevel * std::exp(-slack / 2) / channels;
-  workers.for_each(n, work, [&](Index i) {
-    const Eigen::ArrayXd power =
-        (transform.values.real.col(i).cwiseAbs2() + transform.values.imaginary.col(i).cwiseAbs2()) /
-        variances[i];
+  workers.for_each(n, 2e5 * channels, [&](Index i) {
+    const Eigen::ArrayXd power = spectra.power.col(i) / variances[i];
     const double exception = exception_charge(channels);
-    const Scores found = score_tests(model, i, power, bins, slack + 2 * exception);
+    const Scores found =
+        score_tests(model, i, power * spectra.grid.count.array(), bins, slack + 2 * exception);
     scores[i] = found.best - slack;
     sensor[i] = found.sensor;
-    if (!(scores[i] < kWhiteScore + exception) ||
-        has_peak(power, static_cast<double>(transform.length), periods, level))
+    if (!(scores[i] < kWhiteScore + exception) || has_peak(spectra.grid, power, periods, level))
       flawed = true;
   });
   // As in Learner::charge_exceptions() and pool_sensor_noise().

@@ -212,13 +212,15 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
           least};
 }
 
-double inflation_of(const Eigen::ArrayXd& squares, double rows) {
-  const Index size = squares.size();
-  double products = 0;
-  for (Index k = 1; k <= kInflationLags; ++k) {
-    products += (squares.head(size - k) * squares.tail(size - k)).sum();
-  }
-  const double inflation = products * rows / (kInflationLags * std::pow(squares.sum(), 2));
+double inflation_of(const Eigen::Ref<const Vector>& errors, double rows) {
+  const Index size = errors.size() - kInflationLags;
+  const auto squares = [&](Index lag) { return errors.segment(lag, size).array().square(); };
+  static_assert(kInflationLags == 4);
+  double products = (squares(0) * (squares(1) + squares(2) + squares(3) + squares(4))).sum();
+  // The pairs among the last rows.
+  const auto last = errors.tail(kInflationLags).array().square();
+  products += (std::pow(last.sum(), 2) - last.square().sum()) / 2;
+  const double inflation = products * rows / (kInflationLags * std::pow(errors.squaredNorm(), 2));
   // Its standard error is about 1 / sqrt(rows).
   return std::max(1.0, inflation - 1 / std::sqrt(rows));
 }
@@ -244,9 +246,9 @@ Worth weigh(Whitened& whitened, const Record& record, double forget, Workers& wo
     }
     if (i >= n) return;
 
-    const Eigen::ArrayXd squares = or_zero(centred(column)).array().square();
-    if (!(squares.sum() > 0) || rows <= 2 * kInflationLags) return;
-    worth.inflation[i] = inflation_of(squares, record.rows());
+    const Vector errors = or_zero(centred(column));
+    if (!(errors.squaredNorm() > 0) || rows <= 2 * kInflationLags) return;
+    worth.inflation[i] = inflation_of(errors, record.rows());
     const auto known = record.values.col(i).array().isFinite();
     const auto pairs = static_cast<double>((known.head(rows - 1) && known.tail(rows - 1)).count());
     worth.sensitivity[i] = std::clamp(

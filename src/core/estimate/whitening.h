@@ -45,8 +45,8 @@ Whitened whiten_by_filter(const NoisyModel& system, const Record& record, const 
 // missing. Leaves the transform of the result in `whitened`.
 Worth weigh(Whitened& whitened, const Record& record, double forget, Workers& workers);
 
-// Worth::inflation of one channel, from its squared errors in so many rows; zeros where unknown.
-double inflation_of(const Eigen::ArrayXd& squares, double rows);
+// Worth::inflation of one channel, from its errors in so many rows; zeros where unknown.
+double inflation_of(const Eigen::Ref<const Vector>& errors, double rows);
 
 // The correlation of the known errors; `variances` receives their mean squares.
 Matrix correlation_of(const Matrix& errors, const Vector& roots, Vector& variances);

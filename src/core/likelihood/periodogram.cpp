@@ -8,6 +8,35 @@
 #include "likelihood/autoregression.h"
 
 namespace fogs {
+namespace {
+
+// A series longer than the first number is cut into segments of the second. They serve from the
+// third number of cycles on, and sums of the last number of rows serve below that.
+constexpr Index kWholeRows = 8192;
+constexpr Index kSegment = 1024;
+constexpr Index kLeastCycles = 16;
+constexpr Index kSummed = 8;
+
+// The part of a MeanPower that comes from the sums of `step` rows.
+struct Scale {
+  Index step, length, segments;
+  Index first, cells;  // its cycles in a segment begin at `first`
+};
+
+// From the highest frequencies down.
+std::vector<Scale> scales_of(Index rows) {
+  std::vector<Scale> scales;
+  for (Index step = 1;; step *= kSummed, rows /= kSummed) {
+    const bool whole = rows <= kWholeRows;
+    const Index length = whole ? quick_length(rows) : kSegment;
+    const Index first = whole ? 1 : kLeastCycles;
+    const Index end = step == 1 ? (length + 1) / 2 : length * kSummed * kLeastCycles / kSegment;
+    scales.push_back({step, length, rows / length, first, end - first});
+    if (whole) return scales;
+  }
+}
+
+}  // namespace
 
 // The transform is slow at lengths with a large prime factor, and quickest at multiples of 4.
 Index quick_length(Index rows) {
@@ -67,6 +96,54 @@ Periodogram periodogram(const Matrix& series, const std::vector<Stretch>& trials
           result.values.real(place[next], i) = scale * transform[j].real();
           result.values.imaginary(place[next], i) = scale * transform[j].imag();
         }
+      }
+    }
+  });
+  return result;
+}
+
+MeanPower mean_power(const Matrix& series, Workers& workers) {
+  const std::vector<Scale> scales = scales_of(series.rows());
+  Index size = 0;
+  for (const Scale& scale : scales) size += scale.cells;
+  MeanPower result{{Vector(size), Vector(size), {}, series.rows()},
+                   Matrix::Zero(size, series.cols())};
+  Index place = size;
+  for (const auto& [step, length, segments, first, cells] : scales) {
+    place -= cells;
+    const double lowest = 2 * kPi / static_cast<double>(step * length);
+    for (Index j = 0; j < cells; ++j)
+      result.grid.frequency[place + j] = lowest * static_cast<double>(first + j);
+    result.grid.count.segment(place, cells).setConstant(static_cast<double>(segments));
+  }
+  const double work = 100 * static_cast<double>(series.size());
+  const Index parts = std::min(series.cols(), workers.threads_for(work));
+  workers.for_each(parts, work, [&](Index part) {
+    Eigen::FFT<double> fft;
+    fft.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+    ComplexVector transform(kWholeRows / 2 + 1);
+    for (Index i = part; i < series.cols(); i += parts) {
+      workers.check();
+      Vector sums;
+      const double* end = series.col(i).data() + series.rows();
+      Index row = size;
+      for (const auto& [step, length, segments, first, cells] : scales) {
+        if (step > 1) {
+          const Index count = series.rows() / step;
+          using Groups = Eigen::Matrix<double, kSummed, Eigen::Dynamic>;
+          sums = Vector(Eigen::Map<const Groups>(end - kSummed * count, kSummed, count)
+                            .colwise()
+                            .sum()
+                            .transpose());
+          end = sums.data() + count;
+        }
+        row -= cells;
+        auto power = result.power.col(i).segment(row, cells);
+        for (Index k = 1; k <= segments; ++k) {
+          fft.fwd(transform.data(), end - k * length, length);
+          power += transform.segment(first, cells).cwiseAbs2();
+        }
+        power /= static_cast<double>(step * length * segments);
       }
     }
   });

@@ -32,6 +32,15 @@ Index quick_length(Index rows);
 // Transforms the last quick_length() rows of each trial. Missing values count as the trial's mean.
 Periodogram periodogram(const Matrix& series, const std::vector<Stretch>& trials, Workers& workers);
 
+// The periodogram of complete, nearly white series, at a fraction of the cost if they are long.
+// Its higher frequencies are then the means over short segments, whose number is their `count`.
+// The lower ones come in the same way from sums of neighbouring rows.
+struct MeanPower {
+  Periodogram grid;  // without values
+  Matrix power;      // frequencies x series
+};
+MeanPower mean_power(const Matrix& series, Workers& workers);
+
 // Neighbouring frequencies, over which the spectrum is taken as constant.
 struct Bin {
   Index begin, size;  // in the periodogram
