@@ -51,7 +51,7 @@ test_that("data too large for the search is refused only if it needs the search"
   withr::local_options(fogs.memory = 1e-3)
   x <- simulated(20000, folti(0.6, -0.2))
   expect_identical(confint(fogs_fit(x), "alpha"), confint(one_pass(x), "alpha"))
-  expect_refused(fogs_fit(x + rnorm(20000)), "more than 0.001 GB of memory. Feed it to fogs_stream")
+  expect_refused(fogs_fit(x + sin(1:20000)), "more than 0.001 GB of memory. Feed it to fogs_stream")
 })
 
 test_that("a mask holds on data that the refinement would leave alone", {
