@@ -85,8 +85,8 @@ void SparseMatrix::congruence(const Matrix& in, Matrix& out) const {
     const Index count = std::min<Index>(kRows, size - first);
     out.block(first, first, size - first, count) = columns.bottomLeftCorner(size - first, count);
     // The rows above come from the earlier columns.
-    for (Index k = 0; k < count; ++k) {
-      out.col(first + k).head(first + k) = out.row(first + k).head(first + k);
+    for (Index k = std::max<Index>(first, 1); k < first + count; ++k) {
+      out.col(k).head(k) = out.row(k).head(k);
     }
   }
 }
