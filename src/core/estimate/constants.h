@@ -208,6 +208,9 @@ constexpr double kWhitePeakLevel = 0.03;
 // The statistics for a trend and for sensor noise in all channels may reach this share of their
 // charges.
 constexpr double kWhiteShare = 0.75;
+// One in this many channels may look like the mirror image of a negative order. So rare an
+// exception would have to gain enough to show in the statistics above.
+constexpr Index kChannelsPerMirror = 20;
 // Beyond this many rows, all those statistics may be higher by this multiple of the log of the
 // ratio, as in BIC. A flaw that moves an estimate by a given amount gains in proportion to the
 // rows.

@@ -127,8 +127,8 @@ bool leaves_white_noise(const Model& model, const Source& values, const Matrix& 
   const auto rows = static_cast<double>(errors.rows());
   // With A[i, i] near -1, an order may be the mirror image of a negative one, and leave no trace.
   const Eigen::ArrayXd own = model.coupling.diagonal();
-  const bool mirrored = (own < kMirrorLag - 1 && own + model.alpha.array() < 0).any();
-  if (mirrored || shares_noise(correlation, rows / 2)) return false;
+  const Index mirrored = (own < kMirrorLag - 1 && own + model.alpha.array() < 0).count();
+  if (mirrored * kChannelsPerMirror > n || shares_noise(correlation, rows / 2)) return false;
   const double slack = kWhiteGrowth * std::max(std::log(rows / kWhiteRows), 0.0);
   const double work = 50 * static_cast<double>(errors.size());
 
