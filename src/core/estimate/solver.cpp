@@ -40,9 +40,27 @@ Solution blank_solution(const Design& design, const Penalty& penalty) {
   return solution;
 }
 
-// Each channel's order and coefficients under one penalty.
+// A channel's estimate, then the orders on a grid that its loss does not rule out.
+std::vector<OrderChoice> plausible_orders(const ChannelProfile& profile, double estimate,
+                                          const Interval& interval,
+                                          const Interpolant& interpolant) {
+  const Interval scan{interval.lower, interval.upper, 0};
+  Vector orders(scan.points() + 1);
+  orders << estimate, scan.orders(0, scan.points());
+  const Vector values = profile.objective(interpolant.at(orders));
+  std::vector<OrderChoice> found;
+  for (Index g = 0; g < orders.size(); ++g) {
+    const double excess = profile.count() * std::log(values[g] / values[0]);
+    if (excess < kHopelessDeviance) found.push_back({orders[g], excess});
+  }
+  return found;
+}
+
+// Each channel's order and coefficients under one penalty. `choices`, if given, receives each
+// channel's plausible orders.
 Solution solve_with(const Statistics& data, const Penalty& penalty, const Settings& settings,
-                    const OrderRule& rule, Workers& workers) {
+                    const OrderRule& rule, Workers& workers,
+                    std::vector<std::vector<OrderChoice>>* choices = nullptr) {
   const Moments& moments = data.moments;
   const Interpolant& interpolant = data.interpolant;
   const Design& design = moments.design;
@@ -87,6 +105,8 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
     solution.first_error[i] = fit.start.first_error;
     solution.rival[i] = estimate.rival;
     solution.rival_deviance[i] = estimate.rival_deviance;
+    if (choices != nullptr && !known && solution.sigma[i] > 0)
+      (*choices)[i] = plausible_orders(profile, estimate.alpha, interval, interpolant);
   });
 
   // The regression measures from the origin, and the model from its mean. So the drift is the
@@ -103,23 +123,11 @@ Solution solve_with(const Statistics& data, const Penalty& penalty, const Settin
 // solves again with it.
 Solution solve_pooled(const Statistics& data, const Penalty& penalty, const Settings& settings,
                       const OrderRule& rule, Workers& workers) {
-  Solution alone = solve_with(data, penalty, settings, rule, workers);
-  if (!settings.sparse || !settings.prior || settings.commensurate) return alone;
-  std::vector<std::vector<OrderChoice>> minima(alone.sigma.size());
-  if (minima.size() < kLeastPooled || !(alone.rival_deviance.array() < kHopelessDeviance).any())
-    return alone;
-  for_each_channel(data.moments, penalty, workers, [&](Index i, const ChannelProfile& profile) {
-    const Interval& interval = settings.intervals[i];
-    if (interval.points() == 1 || alone.sigma[i] == 0) return;
-    const Interval scan{interval.lower, interval.upper, 0};
-    Vector orders(scan.points() + 1);
-    orders << alone.model.alpha[i], scan.orders(0, scan.points());
-    const Vector values = profile.objective(data.interpolant.at(orders));
-    for (Index g = 0; g < orders.size(); ++g) {
-      const double excess = profile.count() * std::log(values[g] / values[0]);
-      if (excess < kHopelessDeviance) minima[i].push_back({orders[g], excess});
-    }
-  });
+  std::vector<std::vector<OrderChoice>> minima(data.moments.design.channels);
+  if (!settings.sparse || !settings.prior || settings.commensurate || minima.size() < kLeastPooled)
+    return solve_with(data, penalty, settings, rule, workers);
+  Solution alone = solve_with(data, penalty, settings, rule, workers, &minima);
+  if (!(alone.rival_deviance.array() < kHopelessDeviance).any()) return alone;
   minima.erase(
       std::remove_if(minima.begin(), minima.end(), [](const auto& own) { return own.empty(); }),
       minima.end());
