@@ -61,12 +61,13 @@ test_that("the fit of a short record depends neither on units nor on how the sea
 
 test_that("a plain trending vector shows its season, and a random walk seldom has one", {
   quarterly <- window(log(UKgas), 1970)
-  expect_near(predict(fogs_fit(c(quarterly)), 8)$pred, c(predict(fogs_fit(quarterly), 8)$pred), 1e-8)
+  ahead <- function(y) c(predict(fogs_fit(y), 8)$pred)
+  expect_near(ahead(c(quarterly)), ahead(quarterly), 1e-8)
   expect_equal(max(fogs_fit(c(window(co2, 1990)))$cycles$period), 12)
   expect_null(fogs_fit(c(quarterly), season = NULL)$cycles$period)
   set.seed(1)
-  found <- replicate(100, length(fogs_fit(apply(matrix(rnorm(90, 0.4), 30), 2, cumsum))$cycles$period))
-  expect_lt(mean(found > 0), 0.08)
+  walks <- replicate(100, apply(matrix(rnorm(90, 0.4), 30), 2, cumsum), simplify = FALSE)
+  expect_lt(mean(vapply(walks, function(x) !is.null(fogs_fit(x)$cycles), NA)), 0.08)
 })
 
 test_that("monthly data keeps a clear trend, and loses a doubtful one", {

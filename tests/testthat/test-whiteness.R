@@ -32,7 +32,7 @@ test_that("long clean data keeps the one-pass fit, and its intervals allow for f
 test_that("in long data they see a weak line at any frequency, and weak sensor noise", {
   x <- c(simulated(1e5, folti(0.4, -0.2)))
   expect_null(fogs_fit(x)$cycles)
-  # These fall in the segments of the rows, in those of their sums, and among the lowest frequencies.
+  # These periods show in segments of the rows, in segments of their sums, and in the longest sums.
   for (period in c(4.3, 63.7, 171, 2900)) {
     size <- 0.06 / Mod((1 - exp(2i * pi / period))^0.4 + 0.2 * exp(2i * pi / period))
     found <- fogs_fit(x + size * sinpi(2 * seq_along(x) / period))$cycles$period

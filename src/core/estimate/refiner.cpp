@@ -315,7 +315,8 @@ void Refiner::run(Wanted wanted, const std::function<void()>& stage_done) {
       if (sound && filtered && screening_.band.is_whole()) sound = iterate_filter();
       stage_done();
       // A one-pass fit that predicts better may stand, unless its gaps are enough to bias it.
-      if (sound && !first_is_best_ && is_needed()) sound = conclude() || record_.missing_share() < kBiasingGaps;
+      if (sound && !first_is_best_ && is_needed())
+        sound = conclude() || record_.missing_share() < kBiasingGaps;
     }
   } catch (const Failure&) {
     sound = false;  // The filter of a model that explodes overflows.
