@@ -1,7 +1,7 @@
 // Whether a one-pass fit has left anything for the refinement to find.
 //
 // Each term that the refinement can add leaves a trace in the errors of a fit that lacks it. Score
-// tests for those traces cost one Fourier transform, and far less than the search itself.
+// tests for those traces cost one periodogram, and far less than the search itself.
 #pragma once
 
 #include "base/workers.h"
