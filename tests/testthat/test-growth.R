@@ -41,7 +41,7 @@ test_that("a fit in a band simulates data of the recording's size", {
 })
 
 test_that("columns that are lags of others, and their rounded difference, forecast sanely", {
-  for (seed in 1:3) {
+  for (seed in 1:20) {
     walks <- simulated(85, folti(c(1, 1), diag(0, 2), sigma = 0.02), seed) + 8
     x <- cbind(walks[-1, ], diff(walks[, 1]), walks[-85, ], round(walks[-85, ] %*% c(1, -0.9), 8))
     colnames(x) <- letters[1:6]

@@ -12,7 +12,8 @@ namespace {
 // The share of a channel's sum of squares that stands in for its loss where it has no noise.
 constexpr double kRoundingShare = 1e-19;
 // A channel that the past explains to within the first share, such as a lag of another, has no
-// noise to scale its ridge. The second share of its sum of squares does.
+// noise by which to judge its dependence and scale its ridge. The second share of its sum of
+// squares serves instead.
 constexpr double kNoiselessShare = 1e-12;
 constexpr double kStandInLoss = 0.01;
 
@@ -48,11 +49,12 @@ Dependence find_dependence(const Moments& moments, const Matrix& weights) {
     const Index j = free + i;
     const auto rest =
         moments.columns(i).bottomRightCorner(design.height() - free - n, design.basis_size);
-    const double loss =
+    double loss =
         product(rest, weights.topRows(design.basis_size)).colwise().squaredNorm().minCoeff() +
         kRoundingShare * norms[j] * norms[j];
     squares[i] = triangle.col(j).tail(n).squaredNorm();
-    losses[i] = loss < kNoiselessShare * squares[i] ? kStandInLoss * squares[i] : loss;
+    if (loss < kNoiselessShare * squares[i]) loss = kStandInLoss * squares[i];
+    losses[i] = loss;
     found.constant[i] = norms[j] == 0;
     const double left = triangle(j, j) * triangle(j, j);
     const bool rounded = left < kRoundedLoss * loss && left < kRoundedSquares * squares[i] &&
